@@ -1,0 +1,5 @@
+//! x
+mod grid;
+mod rules;
+pub use grid::*;
+pub use rules::*;

@@ -1,0 +1,186 @@
+//! Rules made of closures. They wrap no state, so results hold the user's own type.
+
+use super::{Cycle, Move, Rules, Slot, TimedRules};
+
+/// A closure that lists successors with their costs. A move is a place in that list.
+pub(crate) struct Successors<F, G> {
+    pub successors: F,
+    pub is_goal: G,
+}
+
+impl<S, I, F, G> Rules<S> for Successors<F, G>
+where
+    I: IntoIterator<Item = (S, u64)>,
+    F: Fn(&S) -> I,
+    G: Fn(&S) -> bool,
+{
+    type Move = usize;
+
+    #[inline(always)]
+    fn expand(&self, state: &S, _: Option<&usize>, mut visit: impl FnMut(usize, S, u64)) {
+        let successors = (self.successors)(state).into_iter().enumerate();
+        successors.for_each(#[inline(always)] |(place, (next, cost))| visit(place, next, cost));
+    }
+
+    #[inline(always)]
+    fn is_goal(&self, state: &S) -> bool {
+        (self.is_goal)(state)
+    }
+}
+
+/// A fixed list of moves and a closure that applies one.
+pub(crate) struct MoveList<L, F, G> {
+    pub moves: L,
+    pub apply: F,
+    pub is_goal: G,
+}
+
+impl<S, L, F, G> Rules<S> for MoveList<L, F, G>
+where
+    L: IntoIterator<Item: Move> + Clone,
+    F: Fn(&S, L::Item) -> Option<S>,
+    G: Fn(&S) -> bool,
+{
+    type Move = L::Item;
+
+    #[inline(always)]
+    fn expand(&self, state: &S, previous: Option<&L::Item>, mut visit: impl FnMut(L::Item, S, u64)) {
+        for mv in self.moves.clone() {
+            if !previous.is_some_and(|previous| mv.wasted_after(previous))
+                && let Some(next) = (self.apply)(state, mv.clone())
+            {
+                let cost = mv.cost();
+                visit(mv, next, cost);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn is_goal(&self, state: &S) -> bool {
+        (self.is_goal)(state)
+    }
+}
+
+/// A closure that lists the successors of a state at a tick.
+pub(crate) struct TickSuccessors<F, G> {
+    pub cycle: Cycle,
+    pub successors: F,
+    pub is_goal: G,
+}
+
+impl<S, I, F, G> TimedRules<S> for TickSuccessors<F, G>
+where
+    I: IntoIterator<Item = S>,
+    F: Fn(&S, u64) -> I,
+    G: Fn(&S) -> bool,
+{
+    type Move = usize;
+    type Frame = u64;
+
+    fn cycle(&self) -> Cycle {
+        self.cycle
+    }
+
+    fn frame(&self, tick: u64) -> u64 {
+        tick
+    }
+
+    #[inline(always)]
+    fn expand_in(&self, &tick: &u64, state: &S, mut visit: impl FnMut(usize, S, u64)) {
+        let successors = (self.successors)(state, tick).into_iter().enumerate();
+        successors.for_each(#[inline(always)] |(place, next)| visit(place, next, 1));
+    }
+
+    #[inline(always)]
+    fn is_goal_in(&self, _: &u64, state: &S) -> bool {
+        (self.is_goal)(state)
+    }
+}
+
+/// Other rules with a closure for the lower bound.
+pub(crate) struct WithBound<R, F>(pub R, pub F);
+
+impl<S, R: Rules<S>, F: Fn(&S) -> u64> Rules<S> for WithBound<R, F> {
+    type Move = R::Move;
+
+    #[inline(always)]
+    fn expand(&self, state: &S, previous: Option<&R::Move>, visit: impl FnMut(R::Move, S, u64)) {
+        self.0.expand(state, previous, visit);
+    }
+
+    #[inline(always)]
+    fn is_goal(&self, state: &S) -> bool {
+        self.0.is_goal(state)
+    }
+
+    #[inline(always)]
+    fn lower_bound(&self, state: &S) -> u64 {
+        self.1(state)
+    }
+
+    #[inline(always)]
+    fn slot(&self, state: &S) -> Option<Slot> {
+        self.0.slot(state)
+    }
+}
+
+/// Other rules, still or changing, with a closure for the slot.
+#[derive(Clone, Copy, Debug)]
+pub struct WithSlots<R, F>(pub(crate) R, pub(crate) F);
+
+impl<S, R: Rules<S>, F: Fn(&S) -> Slot> Rules<S> for WithSlots<R, F> {
+    type Move = R::Move;
+
+    #[inline(always)]
+    fn expand(&self, state: &S, previous: Option<&R::Move>, visit: impl FnMut(R::Move, S, u64)) {
+        self.0.expand(state, previous, visit);
+    }
+
+    #[inline(always)]
+    fn is_goal(&self, state: &S) -> bool {
+        self.0.is_goal(state)
+    }
+
+    #[inline(always)]
+    fn lower_bound(&self, state: &S) -> u64 {
+        self.0.lower_bound(state)
+    }
+
+    #[inline(always)]
+    fn slot(&self, state: &S) -> Option<Slot> {
+        Some(self.1(state))
+    }
+}
+
+impl<S, R: TimedRules<S>, F: Fn(&S) -> Slot> TimedRules<S> for WithSlots<R, F> {
+    type Move = R::Move;
+    type Frame = R::Frame;
+
+    fn cycle(&self) -> Cycle {
+        self.0.cycle()
+    }
+
+    #[inline]
+    fn frame(&self, tick: u64) -> R::Frame {
+        self.0.frame(tick)
+    }
+
+    #[inline(always)]
+    fn expand_in(&self, frame: &R::Frame, state: &S, visit: impl FnMut(R::Move, S, u64)) {
+        self.0.expand_in(frame, state, visit);
+    }
+
+    #[inline(always)]
+    fn is_goal_in(&self, frame: &R::Frame, state: &S) -> bool {
+        self.0.is_goal_in(frame, state)
+    }
+
+    fn nearness_in(&self, frame: &R::Frame, state: &S) -> u64 {
+        self.0.nearness_in(frame, state)
+    }
+
+    #[inline(always)]
+    fn slot_in(&self, _: &R::Frame, state: &S) -> Option<Slot> {
+        Some(self.1(state))
+    }
+}

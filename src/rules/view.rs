@@ -1,0 +1,235 @@
+//! The engines' view of a puzzle, and the adapters between still and changing worlds.
+
+use std::hash::Hash;
+
+use super::{Cycle, Move, Slot, State, Timed, Timeline};
+
+/// The rules that a [`Search`](crate::Search) holds: a reference to a world whose states are `S`,
+/// or closures.
+///
+/// Name it in bounds; implement [`State`] instead.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` holds no rules for the state `{S}`",
+    note = "a world that changes is searched by `.layered()`, or by `.timed()` and any other engine"
+)]
+pub trait Rules<S> {
+    /// The puzzle's moves.
+    type Move: Clone;
+
+    /// Visits each legal move that is not wasted after `previous`, with its result and cost.
+    #[doc(hidden)]
+    fn expand(&self, state: &S, previous: Option<&Self::Move>, visit: impl FnMut(Self::Move, S, u64));
+
+    #[doc(hidden)]
+    fn is_goal(&self, state: &S) -> bool;
+
+    #[doc(hidden)]
+    #[inline]
+    fn lower_bound(&self, _state: &S) -> u64 {
+        0
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    fn slot(&self, _state: &S) -> Option<Slot> {
+        None
+    }
+}
+
+#[inline(always)]
+fn expand_state<W: ?Sized, S: State<W>>(
+    world: &W,
+    state: &S,
+    previous: Option<&S::Move>,
+    mut visit: impl FnMut(S::Move, S, u64),
+) {
+    for mv in state.moves(world) {
+        if previous.is_some_and(|previous| mv.wasted_after(previous)) {
+            continue;
+        }
+        if let Some(next) = state.apply(world, mv.clone()) {
+            let cost = state.step_cost(world, &mv, &next);
+            visit(mv, next, cost);
+        }
+    }
+}
+
+impl<W: ?Sized, S: State<W>> Rules<S> for &W {
+    type Move = S::Move;
+
+    #[inline(always)]
+    fn expand(&self, state: &S, previous: Option<&S::Move>, visit: impl FnMut(S::Move, S, u64)) {
+        expand_state(*self, state, previous, visit);
+    }
+
+    #[inline(always)]
+    fn is_goal(&self, state: &S) -> bool {
+        state.is_goal(self)
+    }
+
+    #[inline(always)]
+    fn lower_bound(&self, state: &S) -> u64 {
+        state.lower_bound(self)
+    }
+
+    #[inline(always)]
+    fn slot(&self, state: &S) -> Option<Slot> {
+        state.slot(self)
+    }
+}
+
+/// [`Rules`] that change with the tick: a reference to a [`Timeline`] whose frames have the states
+/// `S`, or closures.
+///
+/// Name it in bounds; implement [`Timeline`] and [`State`] instead.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` holds no changing rules for the state `{S}`",
+    note = "if the world never changes, call `.still()` first"
+)]
+pub trait TimedRules<S> {
+    /// The puzzle's moves.
+    type Move: Clone;
+
+    #[doc(hidden)]
+    type Frame;
+
+    #[doc(hidden)]
+    fn cycle(&self) -> Cycle;
+
+    #[doc(hidden)]
+    fn frame(&self, tick: u64) -> Self::Frame;
+
+    #[doc(hidden)]
+    fn expand_in(&self, frame: &Self::Frame, state: &S, visit: impl FnMut(Self::Move, S, u64));
+
+    #[doc(hidden)]
+    fn is_goal_in(&self, frame: &Self::Frame, state: &S) -> bool;
+
+    /// A frame's lower bound does not hold over time, so it only picks the closest state.
+    #[doc(hidden)]
+    fn nearness_in(&self, _frame: &Self::Frame, _state: &S) -> u64 {
+        0
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    fn slot_in(&self, _frame: &Self::Frame, _state: &S) -> Option<Slot> {
+        None
+    }
+}
+
+impl<'w, W: Timeline + ?Sized, S: State<W::Frame<'w>>> TimedRules<S> for &'w W {
+    type Move = S::Move;
+    type Frame = W::Frame<'w>;
+
+    fn cycle(&self) -> Cycle {
+        W::cycle(self)
+    }
+
+    #[inline]
+    fn frame(&self, tick: u64) -> Self::Frame {
+        W::frame(self, tick)
+    }
+
+    #[inline(always)]
+    fn expand_in(&self, frame: &Self::Frame, state: &S, visit: impl FnMut(S::Move, S, u64)) {
+        expand_state(frame, state, None, visit);
+    }
+
+    #[inline(always)]
+    fn is_goal_in(&self, frame: &Self::Frame, state: &S) -> bool {
+        state.is_goal(frame)
+    }
+
+    fn nearness_in(&self, frame: &Self::Frame, state: &S) -> u64 {
+        state.lower_bound(frame)
+    }
+
+    #[inline(always)]
+    fn slot_in(&self, frame: &Self::Frame, state: &S) -> Option<Slot> {
+        state.slot(frame)
+    }
+}
+
+/// A still world as a timeline.
+pub(crate) struct Still<R>(pub R);
+
+impl<S, R: Rules<S>> TimedRules<S> for Still<R> {
+    type Move = R::Move;
+    type Frame = ();
+
+    fn cycle(&self) -> Cycle {
+        Cycle::every(1)
+    }
+
+    fn frame(&self, _: u64) {}
+
+    #[inline(always)]
+    fn expand_in(&self, (): &(), state: &S, visit: impl FnMut(R::Move, S, u64)) {
+        self.0.expand(state, None, visit);
+    }
+
+    #[inline(always)]
+    fn is_goal_in(&self, (): &(), state: &S) -> bool {
+        self.0.is_goal(state)
+    }
+
+    fn nearness_in(&self, (): &(), state: &S) -> u64 {
+        self.0.lower_bound(state)
+    }
+
+    #[inline(always)]
+    fn slot_in(&self, (): &(), state: &S) -> Option<Slot> {
+        self.0.slot(state)
+    }
+}
+
+/// A timeline as a still world, with the tick in the state.
+pub(crate) struct Unrolled<R> {
+    pub rules: R,
+    pub cycle: Cycle,
+}
+
+impl<S: Clone + Eq + Hash, R: TimedRules<S>> Rules<Timed<S>> for Unrolled<R> {
+    type Move = R::Move;
+
+    #[inline(always)]
+    fn expand(&self, now: &Timed<S>, _: Option<&R::Move>, mut visit: impl FnMut(R::Move, Timed<S>, u64)) {
+        let (frame, tick) = (self.rules.frame(now.tick), self.cycle.next(now.tick));
+        self.rules.expand_in(&frame, &now.state, #[inline(always)] |mv, state, cost| visit(mv, Timed { state, tick }, cost));
+    }
+
+    #[inline]
+    fn is_goal(&self, now: &Timed<S>) -> bool {
+        self.rules.is_goal_in(&self.rules.frame(now.tick), &now.state)
+    }
+
+    #[inline]
+    fn slot(&self, now: &Timed<S>) -> Option<Slot> {
+        let slot = self.rules.slot_in(&self.rules.frame(now.tick), &now.state)?;
+        let ticks = usize::try_from(self.cycle.last()).ok()?.checked_add(1)?;
+        Some(Slot::new(now.tick as usize, ticks).and(slot.index()?, slot.count()))
+    }
+}
+
+/// The same moves with no goal and no lower bound, to reach every state.
+pub(crate) struct Roaming<'r, R>(pub &'r R);
+
+impl<S, R: Rules<S>> Rules<S> for Roaming<'_, R> {
+    type Move = R::Move;
+
+    #[inline(always)]
+    fn expand(&self, state: &S, _: Option<&R::Move>, visit: impl FnMut(R::Move, S, u64)) {
+        self.0.expand(state, None, visit);
+    }
+
+    #[inline(always)]
+    fn is_goal(&self, _: &S) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn slot(&self, state: &S) -> Option<Slot> {
+        self.0.slot(state)
+    }
+}
