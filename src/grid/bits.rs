@@ -56,6 +56,23 @@ pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = usize> + Clone {
     })
 }
 
+/// Transposes a square of `N` words by `N` groups of bits, by swapping ever smaller quarters.
+#[inline]
+pub(crate) fn transpose_block<const N: usize>(block: &mut [u64; N]) {
+    let (mut half, mut low) = (N / 2, u64::MAX >> 32);
+    while half > 0 {
+        let shift = half * (64 / N);
+        for pair in block.chunks_exact_mut(2 * half) {
+            let (upper, lower) = pair.split_at_mut(half);
+            for (upper, lower) in upper.iter_mut().zip(lower) {
+                let differ = (*upper >> shift ^ *lower) & low;
+                (*upper, *lower) = (*upper ^ differ << shift, *lower ^ differ);
+            }
+        }
+        (half, low) = (half / 2, low ^ low << (shift / 2));
+    }
+}
+
 impl BitGrid {
     /// An empty set.
     ///
@@ -89,7 +106,8 @@ impl BitGrid {
         let mut set = Self::new(rows, cols);
         for row in 0..rows {
             for col in 0..cols {
-                set.words[col / 64 * rows + row] |= u64::from(test(Pos::at(row, col))) << (col % 64);
+                set.words[col / 64 * rows + row] |=
+                    u64::from(test(Pos::at(row, col))) << (col % 64);
             }
         }
         set
@@ -180,7 +198,9 @@ impl BitGrid {
     /// The cells in the set, row by row.
     pub fn iter(&self) -> impl Iterator<Item = Pos> + Clone {
         (0..self.rows).flat_map(move |row| {
-            (0..self.strips()).flat_map(move |strip| ones(self.strip(strip)[row]).map(move |bit| Pos::at(row, strip * 64 + bit)))
+            (0..self.strips()).flat_map(move |strip| {
+                ones(self.strip(strip)[row]).map(move |bit| Pos::at(row, strip * 64 + bit))
+            })
         })
     }
 
@@ -219,6 +239,23 @@ impl BitGrid {
     #[must_use]
     pub fn to_grid(&self) -> Grid<bool> {
         Grid::from_fn(self.rows, self.cols, |pos| self.contains(pos))
+    }
+
+    /// The same set with rows and columns exchanged.
+    pub(crate) fn transposed(&self) -> Self {
+        let mut turned = Self::new(self.cols, self.rows);
+        for strip in 0..self.strips() {
+            for (band, words) in self.strip(strip).chunks(64).enumerate() {
+                let mut block = [0; 64];
+                block[..words.len()].copy_from_slice(words);
+                transpose_block::<64>(&mut block);
+                turned.strip_mut(band)[strip * 64..]
+                    .iter_mut()
+                    .zip(block)
+                    .for_each(|(word, new)| *word = new);
+            }
+        }
+        turned
     }
 
     #[inline]

@@ -104,7 +104,11 @@ impl<T> Grid<T> {
     ///
     /// # Errors
     /// If the size is beyond the limits, or the system refuses the memory.
-    pub fn try_from_fn(rows: usize, cols: usize, mut cell: impl FnMut(Pos) -> T) -> Result<Self, GridError> {
+    pub fn try_from_fn(
+        rows: usize,
+        cols: usize,
+        mut cell: impl FnMut(Pos) -> T,
+    ) -> Result<Self, GridError> {
         let mut cells = room_for(rows, cols)?;
         for row in 0..rows {
             cells.extend((0..cols).map(|col| cell(Pos::at(row, col))));
@@ -128,7 +132,9 @@ impl<T> Grid<T> {
     ///
     /// # Errors
     /// If the rows differ in length, or the size is beyond the limits.
-    pub fn from_rows(rows: impl IntoIterator<Item: IntoIterator<Item = T>>) -> Result<Self, GridError> {
+    pub fn from_rows(
+        rows: impl IntoIterator<Item: IntoIterator<Item = T>>,
+    ) -> Result<Self, GridError> {
         let mut grid = Self::default();
         for (row, cells) in rows.into_iter().enumerate() {
             let before = grid.cells.len();

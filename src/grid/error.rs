@@ -10,7 +10,9 @@ use super::{MAX_CELLS, MAX_SIDE, Pos};
 #[allow(missing_docs, reason = "the fields are named in each message")]
 pub enum GridError {
     /// The size is beyond [`MAX_SIDE`] or [`MAX_CELLS`].
-    #[error("a {rows}x{cols} grid is too large; the limits are {MAX_SIDE} a side and {MAX_CELLS} cells")]
+    #[error(
+        "a {rows}x{cols} grid is too large; the limits are {MAX_SIDE} a side and {MAX_CELLS} cells"
+    )]
     TooLarge { rows: usize, cols: usize },
     /// The system refused the memory.
     #[error("there is not enough memory for a {rows}x{cols} grid")]
@@ -104,6 +106,9 @@ pub enum ParseErrorKind {
     /// A marker that may stand only once stands again.
     #[error("a second {name} '{symbol}'; the first is on line {first_line}")]
     Repeated { symbol: char, name: String, first_line: usize },
+    /// The board breaks a rule of its puzzle.
+    #[error("{0}")]
+    Rule(String),
     /// The grid is too large.
     #[error(transparent)]
     Grid(GridError),

@@ -12,13 +12,17 @@ impl<T> Grid<T> {
     /// Every cell with its position, row by row.
     pub fn iter(&self) -> impl Iterator<Item = (Pos, &T)> + Clone {
         let rows = self.cells.chunks_exact(self.cols.max(1)).enumerate();
-        rows.flat_map(|(row, cells)| cells.iter().enumerate().map(move |(col, cell)| (Pos::at(row, col), cell)))
+        rows.flat_map(|(row, cells)| {
+            cells.iter().enumerate().map(move |(col, cell)| (Pos::at(row, col), cell))
+        })
     }
 
     /// Every cell to change with its position, row by row.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (Pos, &mut T)> {
         let rows = self.cells.chunks_exact_mut(self.cols.max(1)).zip(0..);
-        rows.flat_map(|(cells, row)| cells.iter_mut().zip(0..).map(move |(cell, col)| (Pos::new(row, col), cell)))
+        rows.flat_map(|(cells, row)| {
+            cells.iter_mut().zip(0..).map(move |(cell, col)| (Pos::new(row, col), cell))
+        })
     }
 
     /// One row.
@@ -49,7 +53,10 @@ impl<T> Grid<T> {
     /// # Panics
     /// If there is no such column.
     #[track_caller]
-    pub fn col(&self, col: usize) -> impl DoubleEndedIterator<Item = &T> + ExactSizeIterator + Clone {
+    pub fn col(
+        &self,
+        col: usize,
+    ) -> impl DoubleEndedIterator<Item = &T> + ExactSizeIterator + Clone {
         assert!(col < self.cols, "there is no column {col} among {}", self.cols);
         self.cells.chunks_exact(self.cols).map(move |row| &row[col])
     }
@@ -59,7 +66,10 @@ impl<T> Grid<T> {
     /// # Panics
     /// If there is no such column.
     #[track_caller]
-    pub fn col_mut(&mut self, col: usize) -> impl DoubleEndedIterator<Item = &mut T> + ExactSizeIterator {
+    pub fn col_mut(
+        &mut self,
+        col: usize,
+    ) -> impl DoubleEndedIterator<Item = &mut T> + ExactSizeIterator {
         assert!(col < self.cols, "there is no column {col} among {}", self.cols);
         self.cells.chunks_exact_mut(self.cols).map(move |row| &mut row[col])
     }
@@ -70,7 +80,10 @@ impl<T> Grid<T> {
     }
 
     /// The columns, from the left.
-    pub fn iter_cols(&self) -> impl DoubleEndedIterator<Item = impl DoubleEndedIterator<Item = &T>> + ExactSizeIterator {
+    pub fn iter_cols(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = impl DoubleEndedIterator<Item = &T>> + ExactSizeIterator
+    {
         (0..self.cols).map(|col| self.col(col))
     }
 
@@ -108,9 +121,16 @@ impl<T> Grid<T> {
     }
 
     #[inline]
-    fn around<const N: usize>(&self, pos: Pos, steps: [Offset; N]) -> impl Iterator<Item = Pos> + Clone + use<T, N> {
+    fn around<const N: usize>(
+        &self,
+        pos: Pos,
+        steps: [Offset; N],
+    ) -> impl Iterator<Item = Pos> + Clone + use<T, N> {
         let (rows, cols) = (self.rows as u32, self.cols as u32);
-        steps.into_iter().map(move |step| pos + step).filter(move |to| (to.row as u32) < rows && (to.col as u32) < cols)
+        steps
+            .into_iter()
+            .map(move |step| pos + step)
+            .filter(move |to| (to.row as u32) < rows && (to.col as u32) < cols)
     }
 
     /// The positions after `from`, step by step, to the edge. A step of nothing gives none.

@@ -132,7 +132,11 @@ impl<'a> Legend<'a> {
         ragged?;
         if size.is_some_and(|size| size != (rows.len(), cols)) {
             let line = lines[above - 1];
-            let kind = ParseErrorKind::WrongSize { stated: line.text.trim().into(), rows: rows.len(), cols };
+            let kind = ParseErrorKind::WrongSize {
+                stated: line.text.trim().into(),
+                rows: rows.len(),
+                cols,
+            };
             return Err(ParseError::new(kind, Some(line.number), None));
         }
 
@@ -143,16 +147,23 @@ impl<'a> Legend<'a> {
         };
         for &Marker { symbol, name, only_one } in &self.markers {
             let Some(first) = grid.find(&symbol) else {
-                return Err(ParseError::new(ParseErrorKind::Missing { symbol, name: name.into() }, None, None));
+                return Err(ParseError::new(
+                    ParseErrorKind::Missing { symbol, name: name.into() },
+                    None,
+                    None,
+                ));
             };
             if only_one && grid.cells[grid.place_or_panic(first) + 1..].contains(&symbol) {
                 let second = grid.find_all(&symbol).nth(1).unwrap_or(first);
                 let first_line = rows[first.row as usize].number;
-                return Err(blame(second, ParseErrorKind::Repeated { symbol, name: name.into(), first_line }));
+                return Err(blame(
+                    second,
+                    ParseErrorKind::Repeated { symbol, name: name.into(), first_line },
+                ));
             }
         }
         match objection(&grid) {
-            Some((pos, why)) => Err(blame(pos, ParseErrorKind::Unexpected { found: grid[pos].into(), hint: why.into() })),
+            Some((pos, why)) => Err(blame(pos, ParseErrorKind::Rule(why.into()))),
             None => Ok(grid),
         }
     }
@@ -160,14 +171,21 @@ impl<'a> Legend<'a> {
     /// How many lines stand above the rows, and the size if they state one.
     fn heading(&self, lines: &[Line<'_>], widths: &[usize]) -> (usize, Option<(usize, usize)>) {
         // Where digits are cells, a line of nothing but cells is a row.
-        let size = |i: usize| lines.get(i).filter(|&&line| self.strangers(line) > 0).and_then(|&line| stated_size(line));
+        let size = |i: usize| {
+            lines
+                .get(i)
+                .filter(|&&line| self.strangers(line) > 0)
+                .and_then(|&line| stated_size(line))
+        };
         if let Some(size) = size(1) {
             return (2, Some(size));
         }
         if let Some(size) = size(0) {
             return (1, Some(size));
         }
-        let is_title = lines.len() > 1 && self.strangers(lines[0]) * 2 > widths[0] && widths[0] != usual_width(&widths[1..]);
+        let is_title = lines.len() > 1
+            && self.strangers(lines[0]) * 2 > widths[0]
+            && widths[0] != usual_width(&widths[1..]);
         (usize::from(is_title), None)
     }
 
@@ -176,7 +194,9 @@ impl<'a> Legend<'a> {
     }
 
     fn symbol(&self, found: char) -> Option<char> {
-        [found, found.to_ascii_uppercase()].into_iter().find(|&symbol| self.symbols.chars().any(|known| known == symbol))
+        [found, found.to_ascii_uppercase()]
+            .into_iter()
+            .find(|&symbol| self.symbols.chars().any(|known| known == symbol))
     }
 
     /// [`Self::symbol`] for each byte that is a whole character, and 0 for the rest.
@@ -188,16 +208,28 @@ impl<'a> Legend<'a> {
         table
     }
 
-    fn read_row(&self, line: Line<'_>, ascii: &[u8; 256], cells: &mut Vec<char>) -> Result<(), ParseError> {
+    fn read_row(
+        &self,
+        line: Line<'_>,
+        ascii: &[u8; 256],
+        cells: &mut Vec<char>,
+    ) -> Result<(), ParseError> {
         let before = cells.len();
-        cells.extend(line.text.trim().bytes().take(cells.capacity() - before).map(|byte| char::from(ascii[usize::from(byte)])));
+        cells.extend(
+            line.text
+                .trim()
+                .bytes()
+                .take(cells.capacity() - before)
+                .map(|byte| char::from(ascii[usize::from(byte)])),
+        );
         if cells.len() - before == line.text.trim().len() && !cells[before..].contains(&'\0') {
             return Ok(());
         }
         cells.truncate(before);
         for (byte, found) in cells_of(line) {
             let unexpected = || {
-                let symbols: String = self.symbols.chars().flat_map(|symbol| [' ', symbol]).collect();
+                let symbols: String =
+                    self.symbols.chars().flat_map(|symbol| [' ', symbol]).collect();
                 let hint = format!("{} holds only{symbols}", self.name);
                 line.error(byte, ParseErrorKind::Unexpected { found: found.into(), hint })
             };

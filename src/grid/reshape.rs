@@ -28,7 +28,11 @@ impl<T> Grid<T> {
     /// # Panics
     /// If `at > rows()`.
     #[track_caller]
-    pub fn insert_row(&mut self, at: usize, row: impl IntoIterator<Item = T>) -> Result<(), GridError> {
+    pub fn insert_row(
+        &mut self,
+        at: usize,
+        row: impl IntoIterator<Item = T>,
+    ) -> Result<(), GridError> {
         let row = new_line(at, row, self.rows, self.cols)?;
         checked_area(self.rows + 1, row.len())?;
         (self.rows, self.cols) = (self.rows + 1, row.len());
@@ -45,7 +49,11 @@ impl<T> Grid<T> {
     /// # Panics
     /// If `at > cols()`.
     #[track_caller]
-    pub fn insert_col(&mut self, at: usize, col: impl IntoIterator<Item = T>) -> Result<(), GridError> {
+    pub fn insert_col(
+        &mut self,
+        at: usize,
+        col: impl IntoIterator<Item = T>,
+    ) -> Result<(), GridError> {
         let col = new_line(at, col, self.cols, self.rows)?;
         let (rows, cols) = (col.len(), self.cols + 1);
         let mut cells = room_for(rows, cols)?;
@@ -97,7 +105,12 @@ impl<T> Grid<T> {
 
 /// Collects a row or column that is to go before number `at` of `count`, each `length` long.
 #[track_caller]
-fn new_line<T>(at: usize, line: impl IntoIterator<Item = T>, count: usize, length: usize) -> Result<Vec<T>, GridError> {
+fn new_line<T>(
+    at: usize,
+    line: impl IntoIterator<Item = T>,
+    count: usize,
+    length: usize,
+) -> Result<Vec<T>, GridError> {
     assert!(at <= count, "cannot insert at {at} among {count}");
     let line: Vec<T> = line.into_iter().collect();
     if line.len() != length && (count, length) != (0, 0) {

@@ -39,7 +39,9 @@ impl<'de> Deserialize<'de> for BitGrid {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let Stored { rows, cols, cells } = Stored::<String>::deserialize(deserializer)?;
         if let Some(found) = cells.chars().find(|cell| !matches!(cell, '#' | '.')) {
-            return Err(D::Error::custom(format_args!("unexpected {found:?}; a set of cells holds only # and .")));
+            return Err(D::Error::custom(format_args!(
+                "unexpected {found:?}; a set of cells holds only # and ."
+            )));
         }
         let cells = Grid::from_vec(rows, cols, cells.into_bytes()).map_err(D::Error::custom)?;
         Ok(cells.mask(|&cell| cell == b'#'))

@@ -36,7 +36,9 @@ impl<'t> Line<'t> {
 }
 
 /// Collects the rows of a grid, and refuses as soon as there are too many.
-pub(super) fn collect_rows<'t>(lines: impl Iterator<Item = Line<'t>>) -> Result<Vec<Line<'t>>, ParseError> {
+pub(super) fn collect_rows<'t>(
+    lines: impl Iterator<Item = Line<'t>>,
+) -> Result<Vec<Line<'t>>, ParseError> {
     // A title and a size line may come on top of the rows.
     let rows: Vec<_> = lines.take(MAX_SIDE + 3).collect();
     checked_area(rows.len().saturating_sub(2), 1)?;
@@ -88,7 +90,10 @@ fn char_rows(text: &str, padded: bool) -> Result<(Vec<Line<'_>>, usize), ParseEr
 }
 
 fn refused(found: impl ToString) -> ParseErrorKind {
-    ParseErrorKind::Unexpected { found: found.to_string(), hint: "that is not a cell of this grid".into() }
+    ParseErrorKind::Unexpected {
+        found: found.to_string(),
+        hint: "that is not a cell of this grid".into(),
+    }
 }
 
 impl Grid<char> {
@@ -145,7 +150,10 @@ impl<T> Grid<T> {
     ///
     /// # Errors
     /// If `cell` refuses a character, the rows are ragged, the text is empty or the grid too large.
-    pub fn parse_chars(text: &str, mut cell: impl FnMut(char) -> Option<T>) -> Result<Self, ParseError> {
+    pub fn parse_chars(
+        text: &str,
+        mut cell: impl FnMut(char) -> Option<T>,
+    ) -> Result<Self, ParseError> {
         let (rows, cols) = char_rows(text, false)?;
         let mut cells = room_for(rows.len(), cols)?;
         for line in &rows {
@@ -167,18 +175,25 @@ impl<T> Grid<T> {
     ///
     /// # Errors
     /// If `cell` refuses a token, the rows are ragged, the text is empty or the grid too large.
-    pub fn parse_tokens<'t>(text: &'t str, mut cell: impl FnMut(&'t str) -> Option<T>) -> Result<Self, ParseError> {
+    pub fn parse_tokens<'t>(
+        text: &'t str,
+        mut cell: impl FnMut(&'t str) -> Option<T>,
+    ) -> Result<Self, ParseError> {
         let rows = collect_rows(Line::all(text).filter(|line| !line.text.trim().is_empty()))?;
         let (mut cells, mut widths) = (Vec::new(), Vec::with_capacity(rows.len()));
         for line in &rows {
             let before = cells.len();
             for word in line.text.split_whitespace() {
-                cells.push(cell(word).ok_or_else(|| line.error(line.offset_of(word), refused(word)))?);
+                cells.push(
+                    cell(word).ok_or_else(|| line.error(line.offset_of(word), refused(word)))?,
+                );
             }
             widths.push(cells.len() - before);
         }
         let cols = usual_width(&widths);
-        check_widths(&rows, &widths, cols, |line, n| Some(line.offset_of(line.text.split_whitespace().nth(n)?)))?;
+        check_widths(&rows, &widths, cols, |line, n| {
+            Some(line.offset_of(line.text.split_whitespace().nth(n)?))
+        })?;
         Ok(Self::from_vec(rows.len(), cols, cells)?)
     }
 }
@@ -202,7 +217,13 @@ impl<T: Display> Display for Grid<T> {
             return f.write_str(&text);
         }
         for (pos, cell) in self.iter() {
-            f.write_str(if pos.col > 0 { " " } else if pos.row > 0 { "\n" } else { "" })?;
+            f.write_str(if pos.col > 0 {
+                " "
+            } else if pos.row > 0 {
+                "\n"
+            } else {
+                ""
+            })?;
             text.clear();
             write!(text, "{cell}")?;
             (text.chars().count()..width).try_for_each(|_| f.write_char(' '))?;

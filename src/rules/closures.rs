@@ -19,7 +19,10 @@ where
     #[inline(always)]
     fn expand(&self, state: &S, _: Option<&usize>, mut visit: impl FnMut(usize, S, u64)) {
         let successors = (self.successors)(state).into_iter().enumerate();
-        successors.for_each(#[inline(always)] |(place, (next, cost))| visit(place, next, cost));
+        successors.for_each(
+            #[inline(always)]
+            |(place, (next, cost))| visit(place, next, cost),
+        );
     }
 
     #[inline(always)]
@@ -44,7 +47,12 @@ where
     type Move = L::Item;
 
     #[inline(always)]
-    fn expand(&self, state: &S, previous: Option<&L::Item>, mut visit: impl FnMut(L::Item, S, u64)) {
+    fn expand(
+        &self,
+        state: &S,
+        previous: Option<&L::Item>,
+        mut visit: impl FnMut(L::Item, S, u64),
+    ) {
         for mv in self.moves.clone() {
             if !previous.is_some_and(|previous| mv.wasted_after(previous))
                 && let Some(next) = (self.apply)(state, mv.clone())
@@ -88,7 +96,10 @@ where
     #[inline(always)]
     fn expand_in(&self, &tick: &u64, state: &S, mut visit: impl FnMut(usize, S, u64)) {
         let successors = (self.successors)(state, tick).into_iter().enumerate();
-        successors.for_each(#[inline(always)] |(place, next)| visit(place, next, 1));
+        successors.for_each(
+            #[inline(always)]
+            |(place, next)| visit(place, next, 1),
+        );
     }
 
     #[inline(always)]

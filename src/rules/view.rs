@@ -1,6 +1,7 @@
 //! The engines' view of a puzzle, and the adapters between still and changing worlds.
 
-use std::hash::Hash;
+use std::borrow::Borrow;
+use std::marker::PhantomData;
 
 use super::{Cycle, Move, Slot, State, Timed, Timeline};
 
@@ -18,7 +19,27 @@ pub trait Rules<S> {
 
     /// Visits each legal move that is not wasted after `previous`, with its result and cost.
     #[doc(hidden)]
-    fn expand(&self, state: &S, previous: Option<&Self::Move>, visit: impl FnMut(Self::Move, S, u64));
+    fn expand(
+        &self,
+        state: &S,
+        previous: Option<&Self::Move>,
+        visit: impl FnMut(Self::Move, S, u64),
+    );
+
+    /// The result and cost of one move, if it is on offer and legal.
+    #[doc(hidden)]
+    fn play(&self, state: &S, wanted: &Self::Move) -> Option<(S, u64)>
+    where
+        Self::Move: PartialEq,
+    {
+        let mut played = None;
+        self.expand(state, None, |mv, next, cost| {
+            if played.is_none() && mv == *wanted {
+                played = Some((next, cost));
+            }
+        });
+        played
+    }
 
     #[doc(hidden)]
     fn is_goal(&self, state: &S) -> bool;
@@ -60,6 +81,17 @@ impl<W: ?Sized, S: State<W>> Rules<S> for &W {
     #[inline(always)]
     fn expand(&self, state: &S, previous: Option<&S::Move>, visit: impl FnMut(S::Move, S, u64)) {
         expand_state(*self, state, previous, visit);
+    }
+
+    #[inline]
+    fn play(&self, state: &S, wanted: &S::Move) -> Option<(S, u64)>
+    where
+        S::Move: PartialEq,
+    {
+        let mv = state.moves(self).into_iter().find(|mv| mv == wanted)?;
+        let next = state.apply(self, mv)?;
+        let cost = state.step_cost(self, wanted, &next);
+        Some((next, cost))
     }
 
     #[inline(always)]
@@ -185,28 +217,46 @@ impl<S, R: Rules<S>> TimedRules<S> for Still<R> {
 }
 
 /// A timeline as a still world, with the tick in the state.
-pub(crate) struct Unrolled<R> {
-    pub rules: R,
-    pub cycle: Cycle,
+pub(crate) struct Unrolled<R, B = R> {
+    /// The rules, or a reference to them.
+    rules: B,
+    cycle: Cycle,
+    kind: PhantomData<fn() -> R>,
 }
 
-impl<S: Clone + Eq + Hash, R: TimedRules<S>> Rules<Timed<S>> for Unrolled<R> {
+impl<R, B> Unrolled<R, B> {
+    pub fn new(rules: B, cycle: Cycle) -> Self {
+        Self { rules, cycle, kind: PhantomData }
+    }
+}
+
+impl<S, R: TimedRules<S>, B: Borrow<R>> Rules<Timed<S>> for Unrolled<R, B> {
     type Move = R::Move;
 
     #[inline(always)]
-    fn expand(&self, now: &Timed<S>, _: Option<&R::Move>, mut visit: impl FnMut(R::Move, Timed<S>, u64)) {
-        let (frame, tick) = (self.rules.frame(now.tick), self.cycle.next(now.tick));
-        self.rules.expand_in(&frame, &now.state, #[inline(always)] |mv, state, cost| visit(mv, Timed { state, tick }, cost));
+    fn expand(
+        &self,
+        now: &Timed<S>,
+        _: Option<&R::Move>,
+        mut visit: impl FnMut(R::Move, Timed<S>, u64),
+    ) {
+        let (frame, tick) = (self.rules.borrow().frame(now.tick), self.cycle.next(now.tick));
+        self.rules.borrow().expand_in(
+            &frame,
+            &now.state,
+            #[inline(always)]
+            |mv, state, cost| visit(mv, Timed { state, tick }, cost),
+        );
     }
 
     #[inline]
     fn is_goal(&self, now: &Timed<S>) -> bool {
-        self.rules.is_goal_in(&self.rules.frame(now.tick), &now.state)
+        self.rules.borrow().is_goal_in(&self.rules.borrow().frame(now.tick), &now.state)
     }
 
     #[inline]
     fn slot(&self, now: &Timed<S>) -> Option<Slot> {
-        let slot = self.rules.slot_in(&self.rules.frame(now.tick), &now.state)?;
+        let slot = self.rules.borrow().slot_in(&self.rules.borrow().frame(now.tick), &now.state)?;
         let ticks = usize::try_from(self.cycle.last()).ok()?.checked_add(1)?;
         Some(Slot::new(now.tick as usize, ticks).and(slot.index()?, slot.count()))
     }

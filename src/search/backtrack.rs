@@ -1,0 +1,116 @@
+//! Backtracking through every loop-free solution.
+//!
+//! Nothing is pruned for having been seen, or by `wasted_after`: either would lose solutions.
+
+use std::collections::HashSet;
+use std::hash::Hash;
+use std::task::Poll;
+
+use foldhash::fast::FixedState;
+
+use super::heap::heap_bytes;
+use super::{Meter, Search, SearchError, Slice, Solution};
+use crate::rules::{DEAD_END, Rules};
+
+/// The route under way, and the branches still to try.
+struct Backtrack<S, M> {
+    states: Vec<S>,
+    moves: Vec<M>,
+    on_route: HashSet<S, FixedState>,
+    /// A state, the move to it, the cost so far (`None` if it overflows) and its depth.
+    branches: Vec<(S, Option<M>, Option<u64>, usize)>,
+}
+
+impl<S: Clone + Eq + Hash, M: Clone> Backtrack<S, M> {
+    fn advance<R: Rules<S, Move = M>>(
+        &mut self,
+        search: &Search<R, S>,
+        prune: &mut impl FnMut(&[S], &[M]) -> bool,
+        slice: &mut Slice,
+    ) -> Result<Poll<Option<Solution<S, M>>>, SearchError> {
+        let rules = &search.rules;
+        while let Some((state, by, cost, depth)) = self.branches.pop() {
+            if slice.left == 0 && !rules.is_goal(&state) {
+                self.branches.push((state, by, cost, depth));
+                return Ok(Poll::Pending);
+            }
+            for left in self.states.drain(depth..) {
+                self.on_route.remove(&left);
+            }
+            self.moves.truncate(depth.saturating_sub(1));
+            let bound = rules.lower_bound(&state);
+            let too_dear = |most| {
+                cost.and_then(|cost| cost.checked_add(bound)).is_none_or(|least| least > most)
+            };
+            if bound == DEAD_END
+                || search.max_cost.is_some_and(too_dear)
+                || !self.on_route.insert(state.clone())
+            {
+                continue;
+            }
+            self.states.push(state);
+            self.moves.extend(by);
+            let state = &self.states[depth];
+            if prune(&self.states, &self.moves) {
+                continue;
+            }
+            if rules.is_goal(state) {
+                let cost = cost.ok_or(SearchError::CostOverflow)?;
+                return Ok(Poll::Ready(Some(Solution::of(
+                    self.states.clone(),
+                    self.moves.clone(),
+                    cost,
+                ))));
+            }
+            if search.max_moves != Some(depth as u64) {
+                let each = 2 * size_of::<(S, Option<M>, Option<u64>, usize)>() + heap_bytes(state);
+                slice.afford(each.saturating_mul(self.branches.len() + 2 * depth))?;
+                slice.left -= 1;
+                let below = self.branches.len();
+                rules.expand(state, None, |mv, next, step| {
+                    self.branches.push((
+                        next,
+                        Some(mv),
+                        cost.and_then(|cost| cost.checked_add(step)),
+                        depth + 1,
+                    ));
+                });
+                self.branches[below..].reverse();
+            }
+        }
+        Ok(Poll::Ready(None))
+    }
+}
+
+impl<R: Rules<S>, S: Clone + Eq + Hash> Search<R, S> {
+    /// Every solution within the bounds that visits no state twice, lazily, trying moves in their
+    /// order. A solution ends at its first goal. If a budget runs out, the last item is that error.
+    ///
+    /// `prune` sees each route so far, as its states and moves, and returns `true` to drop it.
+    ///
+    /// ```
+    /// let stairs = gridseek::Search::from_moves(0, [1, 2], |n, by| Some(n + by), |&n| n == 4);
+    /// let no_two_leaps = stairs.within_moves(4).solutions(|_, moves| moves.ends_with(&[2, 2]));
+    /// assert_eq!(no_two_leaps.collect::<Result<Vec<_>, _>>()?.len(), 4);
+    /// # Ok::<(), gridseek::SearchError>(())
+    /// ```
+    pub fn solutions(
+        self,
+        mut prune: impl FnMut(&[S], &[R::Move]) -> bool,
+    ) -> impl Iterator<Item = Result<Solution<S, R::Move>, SearchError>> {
+        let mut on_route = HashSet::default();
+        let starts = self.starts().filter(|&start| on_route.insert(start.clone()));
+        let mut branches: Vec<_> = starts.map(|start| (start.clone(), None, Some(0), 0)).collect();
+        branches.reverse();
+        on_route.clear();
+        let mut backtrack = Backtrack { states: Vec::new(), moves: Vec::new(), on_route, branches };
+        let mut meter = Meter::new(&self.budget);
+        std::iter::from_fn(move || {
+            if backtrack.branches.is_empty() {
+                return None;
+            }
+            let item = meter.drive(|slice| backtrack.advance(&self, &mut prune, slice));
+            item.inspect_err(|_| backtrack.branches.clear()).transpose()
+        })
+    }
+}

@@ -1,0 +1,158 @@
+//! Depth-first search's bounded table of visited states.
+//!
+//! The table is what ends a search of a puzzle with cycles, and what tames a grid. On a puzzle that
+//! is nearly a tree it only costs time. So it runs on credit: a lookup costs one and a hit earns
+//! several. Out of credit it rests until the search has doubled, then gets a share of all the work
+//! so far. That share grows without end, so a table that is needed always ends up in use.
+
+use std::hash::Hash;
+
+use super::store::{Link, Seen, Store};
+use super::{NONE, SearchError, Slice};
+use crate::rules::{Rules, Slot};
+
+const CREDIT_PER_HIT: u64 = 6;
+/// On waking, the table gets one lookup for each this many expansions so far.
+const EXPANSIONS_PER_CREDIT: u64 = 64;
+
+/// One way to a state that no other known way beats.
+#[derive(Clone, Copy, Debug)]
+struct Label {
+    cost: u64,
+    /// 0 unless moves are bounded.
+    moves: u32,
+    /// The pass that last expanded it.
+    pass: u32,
+    /// The state's next label, among `rivals`.
+    rival: u32,
+}
+
+impl Link for Label {
+    fn parent(self) -> u32 {
+        NONE
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Memo<S> {
+    store: Store<S, Label, true>,
+    /// Under a bound on moves, a dearer way with fewer moves is worth keeping too.
+    rivals: Vec<Label>,
+    full: bool,
+    credit: u64,
+    /// The count of expansions at which a resting table wakes.
+    wake_at: u64,
+    pub lookups: u64,
+    /// How often a state was expanded again in the same pass.
+    pub repeats: u64,
+}
+
+impl<S> Default for Memo<S> {
+    fn default() -> Self {
+        Self {
+            store: Store::default(),
+            rivals: Vec::new(),
+            full: false,
+            credit: 0,
+            wake_at: 0,
+            lookups: 0,
+            repeats: 0,
+        }
+    }
+}
+
+impl<S> Memo<S> {
+    pub fn len(&self) -> usize {
+        self.store.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.store.bytes() + self.rivals.capacity() * size_of::<Label>()
+    }
+}
+
+impl<S: Clone + Eq + Hash> Memo<S> {
+    pub fn reset(&mut self, slot: Option<Slot>) {
+        self.store.reset(slot);
+        self.rivals.clear();
+        (self.full, self.credit, self.wake_at, self.lookups, self.repeats) = (false, 0, 32, 0, 0);
+    }
+
+    /// Whether to use the table for the next state.
+    #[inline(always)]
+    pub fn is_awake(&mut self, expansions: u64) -> bool {
+        if expansions >= self.wake_at {
+            self.credit += expansions / EXPANSIONS_PER_CREDIT + 16;
+            self.wake_at = expansions * 2;
+        }
+        self.credit > 0
+    }
+
+    /// Makes room within half of the memory budget, or else stops taking states. `false`: not done
+    /// yet, call again.
+    #[inline]
+    pub fn upkeep(&mut self, slice: &mut Slice, rules: &impl Rules<S>) -> bool {
+        if self.full || self.store.room() > 0 && self.rivals.is_empty() {
+            return true;
+        }
+        let held = slice.memory / 2 + self.rivals.capacity() * size_of::<Label>();
+        let ready = slice.holding(held, |slice| match self.store.upkeep(slice, rules)? {
+            true => slice.afford(self.store.bytes()).map(|()| true),
+            false => Ok::<_, SearchError>(false),
+        });
+        self.full = ready.is_err();
+        ready.unwrap_or(true)
+    }
+
+    /// Whether a state reached this way is worth expanding.
+    ///
+    /// It is not if a better way is known, which this pass tries too, or if this pass has already
+    /// tried one as good.
+    pub fn admit(
+        &mut self,
+        state: &S,
+        cost: u64,
+        moves: u32,
+        pass: u32,
+        rules: &impl Rules<S>,
+    ) -> bool {
+        self.lookups += 1;
+        self.credit = self.credit.saturating_sub(1);
+        let label = Label { cost, moves, pass, rival: NONE };
+        let at = if self.full {
+            self.store.find(state, rules)
+        } else {
+            match self.store.visit(state.clone(), label, rules) {
+                Seen::Old(at) => Some(at),
+                Seen::New(_) => None,
+            }
+        };
+        let Some(at) = at else { return true };
+
+        let (mut old, mut place, mut beaten) = (self.store.links[at], NONE, None);
+        loop {
+            if old.cost <= cost
+                && old.moves <= moves
+                && (old.pass == pass || (old.cost, old.moves) != (cost, moves))
+            {
+                self.credit += CREDIT_PER_HIT;
+                return false;
+            }
+            if cost <= old.cost && moves <= old.moves {
+                beaten = beaten.or(Some(place));
+            }
+            let Some(&rival) = self.rivals.get(old.rival as usize) else { break };
+            (old, place) = (rival, old.rival);
+        }
+        let first = &mut self.store.links[at];
+        if let Some(place) = beaten {
+            let old = self.rivals.get_mut(place as usize).unwrap_or(first);
+            self.repeats += u64::from(old.pass == pass);
+            *old = Label { rival: old.rival, ..label };
+        } else if !self.full && self.rivals.len() < NONE as usize {
+            let rival = std::mem::replace(&mut first.rival, self.rivals.len() as u32);
+            self.rivals.push(Label { rival, ..label });
+        }
+        true
+    }
+}

@@ -1,0 +1,47 @@
+//! The engines, and what they share: the question, budgets, visited states and route tracing.
+
+mod after;
+mod analysis;
+mod astar;
+mod backtrack;
+mod best;
+mod bfs;
+mod budget;
+mod builder;
+mod clock;
+mod dfs;
+mod error;
+mod graph;
+mod heap;
+mod layered;
+mod memo;
+mod queue;
+mod reachable;
+mod replay;
+mod run;
+mod solution;
+mod store;
+mod table;
+
+pub use analysis::Analysis;
+pub use astar::Astar;
+pub use best::{BestSolutions, Count};
+pub use bfs::Bfs;
+pub use budget::Budget;
+pub(crate) use budget::{Meter, Slice};
+pub use builder::Search;
+pub(crate) use clock::{Clock, Frontier, Layer, Repeating};
+pub use dfs::Dfs;
+pub use error::{ReplayError, SearchError};
+pub use layered::Layered;
+pub(crate) use queue::Queue;
+pub use reachable::{Reachable, Visit};
+pub use run::{Engine, Run, Stats};
+pub use solution::Solution;
+
+/// What every engine returns: a solution, a proof that there is none within the bounds
+/// (`Ok(None)`), or the reason it gave up.
+pub type Outcome<S, M> = Result<Option<Solution<S, M>>, SearchError>;
+
+/// The parent of a start, and the end of a list.
+const NONE: u32 = u32::MAX;

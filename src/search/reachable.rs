@@ -1,0 +1,218 @@
+//! The reachable states, one at a time, in one of three orders.
+
+use std::fmt;
+use std::hash::Hash;
+use std::iter::FusedIterator;
+use std::task::Poll;
+
+use super::bfs::{Layers, StillFrontier};
+use super::heap::heap_bytes;
+use super::store::{Seen, Store};
+use super::{Astar, Clock, Meter, NONE, Search, SearchError, Slice, Solution};
+use crate::rules::{Cycle, Roaming, Rules};
+
+/// A state that [`Reachable`] has reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Visit<S> {
+    /// The state.
+    pub state: S,
+    /// Breadth first, the fewest moves to it. Cheapest first, the least cost. Depth first, the
+    /// moves on the route that found it.
+    pub distance: u64,
+}
+
+enum Order<S> {
+    Breadth {
+        layers: Layers<S, true>,
+        clock: Clock,
+        /// The next state to hand out.
+        next: usize,
+    },
+    Depth {
+        store: Store<S, u32, true>,
+        /// States with their parents and depths.
+        stack: Vec<(S, u32, u64)>,
+        /// The state last handed out, with its depth, until it is expanded.
+        latest: Option<(usize, u64)>,
+    },
+    Cheapest {
+        engine: Box<Astar<S>>,
+        latest: Option<usize>,
+    },
+}
+
+/// A lazy walk through every reachable state, each once. Goals and lower bounds play no part.
+///
+/// If a budget runs out, the last item is that error.
+///
+/// ```
+/// let mut walk = gridseek::Search::from_successors(1, |&n| [n + 1, n * 3], |_| false).breadth_first();
+/// for visit in walk.by_ref() {
+///     if visit?.distance == 3 {
+///         break;
+///     }
+/// }
+/// assert_eq!(walk.route_to(&9).unwrap().states(), [1, 3, 9]);
+/// # Ok::<(), gridseek::SearchError>(())
+/// ```
+#[must_use = "the walk is lazy"]
+pub struct Reachable<R, S> {
+    search: Search<R, S>,
+    order: Order<S>,
+    meter: Meter,
+    ended: bool,
+}
+
+impl<R: Rules<S>, S: Clone + Eq + Hash> Search<R, S> {
+    /// The reachable states, in order of fewest moves. It keeps `within_moves` and refuses
+    /// `within_cost`. See [`Reachable`] for an example.
+    pub fn breadth_first(self) -> Reachable<R, S> {
+        let mut layers = Layers::default();
+        let first = layers.begin(self.starts().cloned(), &Roaming(&self.rules));
+        let clock = Clock::new(Cycle::every(1), 0, self.max_moves, first);
+        self.walk(Order::Breadth { layers, clock, next: 0 })
+    }
+
+    /// The reachable states, depth first, trying moves in their order. It refuses both bounds.
+    /// See [`Reachable`] for an example.
+    pub fn depth_first(self) -> Reachable<R, S> {
+        let mut store = Store::default();
+        store.reset(self.starts().next().and_then(|start| self.rules.slot(start)));
+        let stack = self.starts().rev().map(|start| (start.clone(), NONE, 0)).collect();
+        self.walk(Order::Depth { store, stack, latest: None })
+    }
+
+    /// The reachable states, in order of least cost. It keeps `within_cost` and refuses
+    /// `within_moves`. See [`Reachable`] for an example.
+    pub fn cheapest_first(self) -> Reachable<R, S> {
+        let mut engine = Box::new(Astar::new());
+        engine.set_out(&self, &Roaming(&self.rules));
+        self.walk(Order::Cheapest { engine, latest: None })
+    }
+
+    fn walk(self, order: Order<S>) -> Reachable<R, S> {
+        Reachable { meter: Meter::new(&self.budget), search: self, order, ended: false }
+    }
+}
+
+impl<R: Rules<S>, S: Clone + Eq + Hash> Reachable<R, S> {
+    /// The route to a state that the walk has handed out. `None` for any other, or if the route's
+    /// cost overflows.
+    pub fn route_to(&self, state: &S) -> Option<Solution<S, R::Move>> {
+        let rules = &self.search.rules;
+        let states = match &self.order {
+            Order::Breadth { layers, next, .. } => {
+                layers.store.route_to(layers.store.find(state, rules).filter(|at| at < next)?)
+            }
+            Order::Depth { store, .. } => store.route_to(store.find(state, rules)?),
+            Order::Cheapest { engine, .. } => {
+                let store = &engine.store;
+                store.route_to(store.find(state, rules).filter(|&at| store.links[at].taken)?)
+            }
+        };
+        Solution::trace(rules, states).ok()
+    }
+}
+
+impl<S: Clone + Eq + Hash> Order<S> {
+    #[inline]
+    fn advance<R: Rules<S>>(
+        &mut self,
+        search: &Search<R, S>,
+        slice: &mut Slice,
+    ) -> Result<Poll<Option<Visit<S>>>, SearchError> {
+        let rules = &Roaming(&search.rules);
+        match self {
+            Self::Breadth { layers, clock, next } => {
+                search.refuse_cost_bound("breadth_first")?;
+                if *next == layers.store.len() {
+                    let ended = clock.step(
+                        &mut StillFrontier(layers, rules),
+                        slice,
+                        *next as u64 / 4 + 1,
+                    )?;
+                    if *next == layers.store.len() {
+                        return Ok(ended.map(|_| None));
+                    }
+                }
+                let distance = clock.elapsed() + u64::from(*next >= layers.layer_end);
+                *next += 1;
+                Ok(Poll::Ready(Some(Visit {
+                    state: layers.store.states[*next - 1].clone(),
+                    distance,
+                })))
+            }
+            Self::Depth { store, stack, latest } => {
+                search.refuse_cost_bound("depth_first")?;
+                search.refuse_move_bound("depth_first")?;
+                let stacked = stack.capacity()
+                    * (size_of::<(S, u32, u64)>()
+                        + stack.last().map_or(0, |top| heap_bytes(&top.0)));
+                slice.afford(stacked + store.bytes())?;
+                if !slice.holding(stacked, |slice| store.upkeep(slice, rules))?
+                    || latest.is_some() && slice.left == 0
+                {
+                    return Ok(Poll::Pending);
+                }
+                if let Some((at, depth)) = latest.take() {
+                    let below = stack.len();
+                    rules.expand(&store.states[at], None, |_, next, _| {
+                        if store.find(&next, rules).is_none() {
+                            stack.push((next, at as u32, depth + 1));
+                        }
+                    });
+                    stack[below..].reverse();
+                    slice.left -= 1;
+                }
+                while let Some((state, parent, distance)) = stack.pop() {
+                    if let Seen::New(at) = store.visit(state, parent, rules) {
+                        *latest = Some((at, distance));
+                        return Ok(Poll::Ready(Some(Visit {
+                            state: store.states[at].clone(),
+                            distance,
+                        })));
+                    }
+                }
+                Ok(Poll::Ready(None))
+            }
+            Self::Cheapest { engine, latest } => {
+                search.refuse_move_bound("cheapest_first")?;
+                if engine.seek(rules, slice, |_, at| Some(at) != *latest)?.is_pending() {
+                    return Ok(Poll::Pending);
+                }
+                *latest = engine.current;
+                if latest.is_some() && engine.beyond_u64 {
+                    return Err(SearchError::CostOverflow);
+                }
+                let store = &engine.store;
+                Ok(Poll::Ready(latest.map(|at| Visit {
+                    state: store.states[at].clone(),
+                    distance: store.links[at].cost,
+                })))
+            }
+        }
+    }
+}
+
+impl<R: Rules<S>, S: Clone + Eq + Hash> Iterator for Reachable<R, S> {
+    type Item = Result<Visit<S>, SearchError>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.ended {
+            return None;
+        }
+        self.ended = true;
+        let item = self.meter.drive(|slice| self.order.advance(&self.search, slice)).transpose();
+        self.ended = !matches!(item, Some(Ok(_)));
+        item
+    }
+}
+
+impl<R: Rules<S>, S: Clone + Eq + Hash> FusedIterator for Reachable<R, S> {}
+
+impl<R, S: fmt::Debug> fmt::Debug for Reachable<R, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reachable").field("search", &self.search).finish_non_exhaustive()
+    }
+}
