@@ -1,0 +1,191 @@
+//! The rules of a map, stated once and plainly: which steps are legal, and what they cost.
+
+use std::sync::Arc;
+
+use super::{OCTILE_UNIT, WalkError};
+use crate::grid::{BitGrid, Grid, Offset, Pos};
+
+pub(super) type StepRule<'r, T> = Arc<dyn Fn(Pos, Pos) -> T + Send + Sync + 'r>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Ways {
+    Four,
+    Eight,
+    Other,
+}
+
+#[derive(Clone)]
+pub(super) struct Ground<'r> {
+    pub open: BitGrid,
+    pub ways: Ways,
+    /// Used only with [`Ways::Other`].
+    pub other_steps: Vec<Offset>,
+    pub cuts_corners: bool,
+    pub wraps: bool,
+    /// Whether a step costs its length in [`OCTILE_UNIT`]s, and not 1.
+    pub by_length: bool,
+    /// What it costs to enter each cell, and the least of those costs.
+    pub weights: Option<(Grid<u32>, u32)>,
+    pub passable: Option<StepRule<'r, bool>>,
+    pub step_cost: Option<StepRule<'r, u64>>,
+}
+
+pub(super) const DIAGONAL_UNIT: u64 = 665_857;
+
+impl Ground<'_> {
+    pub fn new(open: BitGrid) -> Self {
+        Self {
+            open,
+            ways: Ways::Four,
+            other_steps: Vec::new(),
+            cuts_corners: false,
+            wraps: false,
+            by_length: false,
+            weights: None,
+            passable: None,
+            step_cost: None,
+        }
+    }
+
+    #[inline]
+    pub fn steps(&self) -> &[Offset] {
+        match self.ways {
+            Ways::Four => &Offset::ORTHOGONAL,
+            Ways::Eight => &Offset::KING,
+            Ways::Other => &self.other_steps,
+        }
+    }
+
+    pub fn area(&self) -> usize {
+        self.open.rows() * self.open.cols()
+    }
+
+    /// Whether the open cells alone say which steps are legal, and each can be taken back.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.ways != Ways::Other && !self.wraps && self.passable.is_none()
+    }
+
+    /// Whether the map is plain and a step's cost depends on nothing but its direction.
+    pub fn is_uniform(&self) -> bool {
+        self.is_plain() && self.weights.is_none() && self.step_cost.is_none()
+    }
+
+    /// Whether cells that touch only at a corner are joined, on a plain map.
+    pub fn joins_corners(&self) -> bool {
+        self.ways == Ways::Eight && self.cuts_corners
+    }
+
+    pub fn check(&self, role: &'static str, cells: &[Pos]) -> Result<(), WalkError> {
+        match cells.iter().find(|pos| self.open.get(*pos).is_none()) {
+            Some(&pos) => {
+                Err(WalkError::OffMap { role, pos, rows: self.open.rows(), cols: self.open.cols() })
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Where a step leads, open or not. With `sign` -1, where it comes from.
+    #[inline(always)]
+    pub fn shifted(&self, from: Pos, step: Offset, sign: i64) -> Pos {
+        let along = |at: i32, by: i32, size: usize| {
+            let to = i64::from(at) + sign * i64::from(by);
+            if (to as u64) < size as u64 {
+                to as i32
+            } else if self.wraps {
+                to.rem_euclid(size.max(1) as i64) as i32
+            } else {
+                -1
+            }
+        };
+        Pos::new(
+            along(from.row, step.row, self.open.rows()),
+            along(from.col, step.col, self.open.cols()),
+        )
+    }
+
+    /// Where a step leads, if it is legal. The cell it leaves need not be open.
+    #[inline(always)]
+    pub fn step(&self, from: Pos, step: Offset) -> Option<Pos> {
+        let to = self.shifted(from, step, 1);
+        let is_diagonal = step.row.unsigned_abs() == 1 && step.col.unsigned_abs() == 1;
+        let clears_corners = || {
+            self.open.contains(Pos::new(from.row, to.col))
+                && self.open.contains(Pos::new(to.row, from.col))
+        };
+        let legal = self.open.contains(to)
+            && (!is_diagonal || self.cuts_corners || clears_corners())
+            && self.passable.as_ref().is_none_or(|passable| passable(from, to));
+        legal.then_some(to)
+    }
+
+    /// What a straight step costs before weights.
+    #[inline]
+    pub fn unit(&self) -> u64 {
+        if self.by_length { OCTILE_UNIT } else { 1 }
+    }
+
+    /// What a step costs before weights.
+    #[inline(always)]
+    pub fn base_cost(&self, step: Offset) -> u64 {
+        match (step.row.unsigned_abs(), step.col.unsigned_abs()) {
+            _ if !self.by_length => 1,
+            (0, 1) | (1, 0) => OCTILE_UNIT,
+            (1, 1) => DIAGONAL_UNIT,
+            (rows, cols) => ((f64::from(rows).powi(2) + f64::from(cols).powi(2)).sqrt()
+                * OCTILE_UNIT as f64)
+                .round() as u64,
+        }
+    }
+
+    /// What a legal step costs.
+    #[inline(always)]
+    pub fn cost(&self, from: Pos, step: Offset, to: Pos) -> u64 {
+        let weight = self.weights.as_ref().map_or(1, |(weights, _)| weights[to].into());
+        let cost = self.base_cost(step).saturating_mul(weight);
+        self.step_cost.as_ref().map_or(cost, |step_cost| cost.saturating_mul(step_cost(from, to)))
+    }
+
+    /// Visits each cell one legal step on from `from`, with the cost.
+    #[inline(always)]
+    pub fn onward(&self, from: Pos, mut visit: impl FnMut(Pos, u64)) {
+        for &step in self.steps() {
+            if let Some(to) = self.step(from, step) {
+                visit(to, self.cost(from, step, to));
+            }
+        }
+    }
+
+    /// Visits each open cell with a legal step to `to`, with the cost.
+    #[inline(always)]
+    pub fn backward(&self, to: Pos, mut visit: impl FnMut(Pos, u64)) {
+        for &step in self.steps() {
+            let from = self.shifted(to, step, -1);
+            if self.open.contains(from) && self.step(from, step).is_some() {
+                visit(from, self.cost(from, step, to));
+            }
+        }
+    }
+
+    /// The cheapest legal step between two cells that are one step apart.
+    pub fn step_between(&self, from: Pos, to: Pos) -> Offset {
+        if !self.wraps {
+            return to - from;
+        }
+        let steps = self.steps().iter().copied().filter(|&step| self.step(from, step) == Some(to));
+        steps.min_by_key(|&step| self.base_cost(step)).unwrap_or(to - from)
+    }
+
+    /// The least that a straight step can cost and the least that a diagonal one can add, such that
+    /// no route is cheaper than the open-ground distance in them.
+    pub fn least_costs(&self) -> (u64, u64) {
+        let weight = self.weights.as_ref().map_or(1, |&(_, least)| u64::from(least));
+        let straight = self.unit() * weight;
+        match self.ways {
+            _ if self.wraps || self.step_cost.is_some() => (0, 0),
+            Ways::Four => (straight, straight),
+            Ways::Eight => (straight, self.base_cost(Offset::new(1, 1)) * weight - straight),
+            Ways::Other => (0, 0),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! Walking a map that stands still.
+//!
+//! ```
+//! use gridseek::{Grid, walk::Map};
+//!
+//! let grid: Grid<char> = "S.#.\n.##.\n...E".parse()?;
+//! let map = Map::new(&grid, |&cell| cell != '#');
+//! let route = map.route(grid.top_left(), grid.bottom_right())?.unwrap();
+//! assert_eq!(route.cost(), 5);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Each query takes the fastest exact method that the map's rules allow:
+//!
+//! | rules | method |
+//! | --- | --- |
+//! | four ways, every step alike | breadth first, 64 cells to a word |
+//! | eight ways, every step alike, one goal | jump-point search on rows of bits |
+//! | anything else | A* over a flat array, with a radix queue |
+
+mod field;
+mod ground;
+mod jump;
+mod map;
+mod query;
+mod regions;
+mod results;
+mod tiles;
+mod towards;
+
+pub use map::Map;
+pub use regions::Regions;
+pub use results::{Cost, Distances, Route};
+pub use towards::Towards;
+
+use crate::grid::Pos;
+
+/// What a straight step costs in the [`Towards`] of an [octile](Map::octile) map, whose costs must
+/// be integers. A diagonal costs 665,857: √2 times as much, to twelve digits.
+pub const OCTILE_UNIT: u64 = 470_832;
+
+/// A query of a [`Map`] failed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are named in each message")]
+pub enum WalkError {
+    /// A start or a goal is not on the map.
+    #[error("the {role} {pos} is off the {rows}x{cols} map")]
+    OffMap { role: &'static str, pos: Pos, rows: usize, cols: usize },
+    /// The costs add up to more than fits.
+    #[error("the cost of the route does not fit in 64 bits")]
+    CostOverflow,
+}

@@ -1,0 +1,417 @@
+//! The questions a map answers, and the choice of method for each.
+
+use std::convert::identity;
+use std::sync::atomic::Ordering;
+
+use super::field::{Field, Terrain};
+use super::ground::{DIAGONAL_UNIT, Ground, Ways};
+use super::jump::{JumpMap, Jumps, last_step};
+use super::results::Table;
+use super::tiles::{Alike, Guide, Tiles};
+use super::towards::Goals;
+use super::{Cost, Distances, Map, OCTILE_UNIT, Route, Towards, WalkError};
+use crate::grid::{BitGrid, Grid, Pos};
+use crate::search::Solution;
+
+/// What ends a search.
+enum Aim<'a> {
+    Cells(&'a [Pos]),
+    Test(&'a mut dyn FnMut(Pos) -> bool),
+}
+
+/// A route's cost and, if they were asked for, its cells.
+type Found = Option<(u64, Vec<Pos>)>;
+
+/// The map's steps as they are, or each taken backwards.
+struct Steps<'a, const BACKWARD: bool>(&'a Ground<'a>);
+
+impl<const BACKWARD: bool> Terrain for Steps<'_, BACKWARD> {
+    #[inline(always)]
+    fn spread(&self, from: Pos, _: Pos, visit: impl FnMut(Pos, u64)) {
+        if BACKWARD { self.0.backward(from, visit) } else { self.0.onward(from, visit) }
+    }
+}
+
+/// Four ways, with a weight for each cell and no other rule.
+struct Weighted<'a>(&'a BitGrid, &'a Grid<u32>);
+
+impl Terrain for Weighted<'_> {
+    #[inline(always)]
+    fn spread(&self, from: Pos, _: Pos, mut visit: impl FnMut(Pos, u64)) {
+        let mut step = identity(
+            #[inline(always)]
+            |to: Pos| {
+                if self.0.contains(to) {
+                    visit(to, self.1[to].into());
+                }
+            },
+        );
+        step(Pos::new(from.row - 1, from.col));
+        step(Pos::new(from.row, from.col + 1));
+        step(Pos::new(from.row + 1, from.col));
+        step(Pos::new(from.row, from.col - 1));
+    }
+}
+
+impl<C: Cost> Map<'_, C> {
+    /// A cheapest route from any of `from` to any of `to`, or `None` if there is none.
+    ///
+    /// # Errors
+    /// If a start or goal is off the map, or the cost overflows.
+    pub fn route(
+        &self,
+        from: impl AsRef<[Pos]>,
+        to: impl AsRef<[Pos]>,
+    ) -> Result<Option<Route<C>>, WalkError> {
+        self.route_for(from.as_ref(), Aim::Cells(to.as_ref()))
+    }
+
+    /// The cost of [`Self::route`], without the work of tracing it.
+    ///
+    /// # Errors
+    /// If a start or goal is off the map, or the cost overflows.
+    pub fn distance(
+        &self,
+        from: impl AsRef<[Pos]>,
+        to: impl AsRef<[Pos]>,
+    ) -> Result<Option<C>, WalkError> {
+        Ok(self
+            .find(from.as_ref(), Aim::Cells(to.as_ref()), false)?
+            .map(|(cost, _)| C::from_units(cost)))
+    }
+
+    /// A cheapest route to a cell that meets a test.
+    ///
+    /// ```
+    /// let grid: gridseek::Grid<char> = "$.S#$".parse()?;
+    /// let map = gridseek::walk::Map::new(&grid, |&cell| cell != '#');
+    /// let route = map.route_where(grid.find(&'S').unwrap(), |pos| grid[pos] == '$')?;
+    /// assert_eq!(route.unwrap().end(), grid.top_left());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If a start is off the map, or the cost overflows.
+    pub fn route_where(
+        &self,
+        from: impl AsRef<[Pos]>,
+        mut test: impl FnMut(Pos) -> bool,
+    ) -> Result<Option<Route<C>>, WalkError> {
+        self.route_for(from.as_ref(), Aim::Test(&mut test))
+    }
+
+    /// A cheapest route to `to` or, if there is none, to a reachable cell nearest to it in a
+    /// straight line.
+    ///
+    /// ```
+    /// # use gridseek::{Grid, Pos, walk::Map};
+    /// let grid: Grid<char> = "..#.".parse()?;
+    /// let map = Map::new(&grid, |&cell| cell != '#');
+    /// assert_eq!(map.approach(Pos::new(0, 0), Pos::new(0, 3))?.end(), Pos::new(0, 1));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `from` or `to` is off the map, or the cost overflows.
+    pub fn approach(&self, from: Pos, to: Pos) -> Result<Route<C>, WalkError> {
+        if let Some(route) = self.route(from, to)? {
+            return Ok(route);
+        }
+        let (reachable, open) = (self.flood(from)?, &self.ground.open);
+        let gap = |a: i32, b: i32, size: usize| {
+            let gap = u64::from(a.abs_diff(b));
+            (if self.ground.wraps { gap.min(size as u64 - gap) } else { gap }).pow(2)
+        };
+        let away = |pos: Pos| gap(pos.row, to.row, open.rows()) + gap(pos.col, to.col, open.cols());
+        let least = reachable.iter().map(away).min();
+        let nearest: Vec<Pos> = reachable.iter().filter(|&pos| Some(away(pos)) == least).collect();
+        Ok(self
+            .route(from, nearest)?
+            .unwrap_or_else(|| Route::new(Solution::of(vec![from], Vec::new(), 0))))
+    }
+
+    /// The least cost from every open cell to the nearest of `goals`, and the step to take there.
+    ///
+    /// ```
+    /// # use gridseek::{Grid, Pos, walk::Map};
+    /// let grid: Grid<char> = ".#.\n...".parse()?;
+    /// let home = Map::new(&grid, |&cell| cell != '#').distances_to(Pos::new(0, 0))?;
+    /// assert_eq!(home.get((0, 2)), Some(4));
+    /// assert_eq!(home.downhill(Pos::new(0, 2)), Some(Pos::new(1, 2)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If a goal is off the map, or a cost overflows.
+    pub fn distances_to(&self, goals: impl AsRef<[Pos]>) -> Result<Distances<C>, WalkError> {
+        self.ground.check("goal", goals.as_ref())?;
+        self.distances::<true>(goals.as_ref())
+    }
+
+    /// The least cost from the nearest of `starts` to every cell. It differs from
+    /// [`Self::distances_to`] where a step and its reverse differ.
+    ///
+    /// # Errors
+    /// If a start is off the map, or a cost overflows.
+    pub fn distances_from(&self, starts: impl AsRef<[Pos]>) -> Result<Distances<C>, WalkError> {
+        self.ground.check("start", starts.as_ref())?;
+        self.distances::<false>(starts.as_ref())
+    }
+
+    /// Every cell that can be reached from any of `starts`, the starts included.
+    ///
+    /// ```
+    /// let grid: gridseek::Grid<char> = "..#.".parse()?;
+    /// let map = gridseek::walk::Map::new(&grid, |&cell| cell != '#');
+    /// assert_eq!(map.flood(grid.top_left())?.to_string(), "##..");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If a start is off the map.
+    pub fn flood(&self, starts: impl AsRef<[Pos]>) -> Result<BitGrid, WalkError> {
+        let (ground, starts) = (&self.ground, starts.as_ref());
+        ground.check("start", starts)?;
+        let mut flooded = BitGrid::new(ground.open.rows(), ground.open.cols());
+        if ground.is_plain() && !ground.joins_corners() {
+            self.with_tiles(|tiles| {
+                tiles.fill(&Alike::<true>, starts, &[], |_, _, _| 0);
+                tiles.add_filled_to(&mut flooded);
+            });
+        } else {
+            let mut stack: Vec<Pos> =
+                starts.iter().copied().filter(|start| flooded.insert(start)).collect();
+            while let Some(from) = stack.pop() {
+                stack.extend(
+                    ground
+                        .steps()
+                        .iter()
+                        .filter_map(|&step| ground.step(from, step))
+                        .filter(|to| flooded.insert(to)),
+                );
+            }
+        }
+        Ok(flooded)
+    }
+
+    /// The map with these goals, as a world for [`Search`](crate::Search).
+    ///
+    /// ```
+    /// use gridseek::{Count, Grid, Search, walk::Map};
+    ///
+    /// let grid = Grid::new(3, 3, ());
+    /// let map = Map::new(&grid, |_| true);
+    /// let best = Search::new(&map.towards(grid.bottom_right())?, grid.top_left()).best_solutions()?;
+    /// assert_eq!(best.unwrap().count(), Count::Exactly(6));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If a goal is off the map.
+    pub fn towards(&self, goals: impl AsRef<[Pos]>) -> Result<Towards<'_>, WalkError> {
+        self.ground.check("goal", goals.as_ref())?;
+        Ok(Towards {
+            ground: &self.ground,
+            goals: Goals::new(goals.as_ref(), self.ground.least_costs()),
+        })
+    }
+
+    fn route_for(&self, starts: &[Pos], aim: Aim<'_>) -> Result<Option<Route<C>>, WalkError> {
+        let route = |(cost, cells)| {
+            Route::new(Solution::through(cells, cost, |&from, &to| {
+                self.ground.step_between(from, to)
+            }))
+        };
+        Ok(self.find(starts, aim, true)?.map(route))
+    }
+
+    fn fits_tiles(&self) -> bool {
+        self.ground.is_uniform() && self.ground.ways == Ways::Four && !self.ground.by_length
+    }
+
+    fn with_tiles<A>(&self, work: impl FnOnce(&mut Tiles) -> A) -> A {
+        self.prepared.tiles.lend(|| Tiles::new(&self.ground.open), work)
+    }
+
+    fn distances<const BACKWARD: bool>(&self, sources: &[Pos]) -> Result<Distances<C>, WalkError> {
+        let (ground, rows, cols) = (&self.ground, self.ground.open.rows(), self.ground.open.cols());
+        // No step enters a closed goal, but tiles would step off it.
+        if self.fits_tiles()
+            && (!BACKWARD || sources.iter().all(|source| ground.open.contains(source)))
+        {
+            let mut steps = Grid::new(rows, cols, 0);
+            self.with_tiles(|tiles| {
+                let (stride, cells) = (tiles.stride(), steps.cells_mut());
+                tiles.fill(&Alike::<false>, sources, &[], |tile, filled, level| {
+                    for pos in Tiles::cells(Tiles::corner(stride, tile), filled) {
+                        cells[pos.row as usize * cols + pos.col as usize] = level as u32 + 1;
+                    }
+                    0
+                })
+            });
+            return Ok(Distances::new(rows, cols, Table::Steps(steps)));
+        }
+        let mut field = Box::new(Field::new(&ground.open));
+        field.search(&Steps::<BACKWARD>(ground), sources, |_| 0, |_, _| false)?;
+        Ok(Distances::new(rows, cols, Table::Costs(field)))
+    }
+
+    fn find(&self, starts: &[Pos], aim: Aim<'_>, traced: bool) -> Result<Found, WalkError> {
+        let (ground, prepared) = (&self.ground, &self.prepared);
+        ground.check("start", starts)?;
+        if let Aim::Cells(goals) = aim {
+            ground.check("goal", goals)?;
+            if let [goal] = goals
+                && !ground.open.contains(goal)
+            {
+                return Ok(starts.contains(goal).then(|| (0, vec![*goal])));
+            }
+            let worth_finding = prepared.wasted.load(Ordering::Relaxed) > ground.area() / 16;
+            let regions = if worth_finding {
+                Some(self.regions())
+            } else {
+                prepared.regions.get().or(prepared.rough_regions.as_ref())
+            };
+            if goals.is_empty()
+                || regions.is_some_and(|regions| !regions.may_join(ground, starts, goals))
+            {
+                return Ok(None);
+            }
+        }
+        let (found, work) = if self.fits_tiles() {
+            self.with_tiles(|tiles| (find_on_tiles(tiles, starts, aim, traced), tiles.work()))
+        } else {
+            let work = |field: &mut Field| {
+                Ok((self.find_on_field(field, starts, aim, traced)?, field.work()))
+            };
+            prepared.fields.lend(|| Field::new(&ground.open), work)?
+        };
+        if found.is_none() && prepared.regions.get().is_none() {
+            prepared.wasted.fetch_add(work, Ordering::Relaxed);
+        }
+        Ok(found)
+    }
+
+    fn find_on_field(
+        &self,
+        field: &mut Field,
+        starts: &[Pos],
+        aim: Aim<'_>,
+        traced: bool,
+    ) -> Result<Found, WalkError> {
+        let ground = &self.ground;
+        let jumping =
+            ground.is_uniform() && ground.ways == Ways::Eight && matches!(aim, Aim::Cells([_]));
+        // With diagonals at cost 1, jumps make them a hair dearer, which breaks the ties their way.
+        let (straight, diagonal) =
+            if ground.by_length { (OCTILE_UNIT, DIAGONAL_UNIT) } else { (1 << 30, (1 << 30) + 1) };
+        let end = match aim {
+            Aim::Test(test) => {
+                field.search(&Steps::<false>(ground), starts, |_| 0, |pos, _| test(pos))?
+            }
+            Aim::Cells(cells) => {
+                let goals = Goals::new(
+                    cells,
+                    if jumping { (straight, diagonal - straight) } else { ground.least_costs() },
+                );
+                // Once the search has cost as much as the regions would, it asks them whether to go on.
+                let share = if jumping && self.prepared.rough_regions.is_none() { 64 } else { 4 };
+                let mut patience =
+                    if ground.is_plain() { ground.area() / share + 64 } else { usize::MAX };
+                let stop = identity(
+                    #[inline(always)]
+                    |pos, work| {
+                        goals.contains(pos)
+                            || work > patience && {
+                                patience = usize::MAX;
+                                !self.regions().may_join(ground, starts, cells)
+                            }
+                    },
+                );
+                let bound = identity(
+                    #[inline(always)]
+                    |pos| goals.bound(pos),
+                );
+                let end = match &ground.weights {
+                    None if jumping => {
+                        let map = self
+                            .prepared
+                            .jumps
+                            .get_or_init(|| JumpMap::new(&ground.open, ground.cuts_corners));
+                        let reach = 64
+                            + starts
+                                .iter()
+                                .map(|start| start.chebyshev(cells[0]))
+                                .min()
+                                .unwrap_or(0) as usize;
+                        field.search(
+                            &Jumps {
+                                map,
+                                goal: cells[0],
+                                goals: &goals,
+                                straight,
+                                diagonal,
+                                reach,
+                            },
+                            starts,
+                            bound,
+                            stop,
+                        )
+                    }
+                    Some((weights, _))
+                        if ground.is_plain()
+                            && ground.ways == Ways::Four
+                            && ground.step_cost.is_none()
+                            && !ground.by_length =>
+                    {
+                        field.search(&Weighted(&ground.open, weights), starts, bound, stop)
+                    }
+                    _ => field.search(&Steps::<false>(ground), starts, bound, stop),
+                };
+                end?.filter(|&end| goals.contains(end))
+            }
+        };
+        let Some((end, cost)) = end.and_then(|end| Some((end, field.cost(end)?))) else {
+            return Ok(None);
+        };
+        let mut cells = Vec::new();
+        if traced {
+            let mut at = end;
+            cells.push(at);
+            while let Some(before) = field.before(at) {
+                while at != before {
+                    at = if jumping { at - last_step(at - before) } else { before };
+                    cells.push(at);
+                }
+            }
+            cells.reverse();
+        }
+        Ok(Some((if jumping && !ground.by_length { cost / straight } else { cost }, cells)))
+    }
+}
+
+fn find_on_tiles(tiles: &mut Tiles, starts: &[Pos], aim: Aim<'_>, traced: bool) -> Found {
+    fn finish(
+        tiles: &Tiles,
+        guide: &impl Guide,
+        (end, level): (Pos, u64),
+        steps: u64,
+        traced: bool,
+    ) -> Found {
+        Some((steps, if traced { tiles.trace(guide, end, level, steps) } else { Vec::new() }))
+    }
+    let (stride, even) = (tiles.stride(), &Alike::<false>);
+    let found = match (starts, aim) {
+        (&[start], Aim::Cells(&[goal])) => {
+            let guide = tiles.homing(goal);
+            let found = tiles.fill(&guide, starts, &[goal], |_, _, _| 0)?;
+            return finish(tiles, &guide, found, start.manhattan(goal) + 2 * found.1, traced);
+        }
+        (_, Aim::Cells(goals)) => tiles.fill(even, starts, goals, |_, _, _| 0)?,
+        (_, Aim::Test(test)) => tiles.fill(even, starts, &[], |tile, cells, _| {
+            let mut cells = Tiles::cells(Tiles::corner(stride, tile), cells);
+            cells.find(|&pos| test(pos)).map_or(0, |pos| 1 << (pos.row % 8 * 8 + pos.col % 8))
+        })?,
+    };
+    finish(tiles, even, found, found.1, traced)
+}
