@@ -1,0 +1,329 @@
+//! The layers of a trip as sheets of bits.
+//!
+//! A layer has a sheet for each stop still ahead; reaching a stop puts the walker on the next sheet.
+//! Once a lap, the cells held at that point of an earlier lap are dropped, because they can only
+//! repeat what they did then. So a trip that cannot be made ends in an empty layer.
+//!
+//! To trace the route, only every so many layers are kept, and those between are made again. Memory
+//! thus grows with the square root of the ticks.
+
+use std::task::Poll;
+
+use fearless_simd::{Level, Simd, dispatch};
+
+use super::Hazards;
+use super::board::in_turn;
+use super::masks::{Masks, Reels};
+use super::sheet::{NearSteps, Shape, Words};
+use crate::grid::{BitGrid, Pos, ones};
+use crate::search::{Clock, Frontier, Layer, Repeating, SearchError, Slice};
+
+/// Every layer is kept until they take this many words.
+const KEPT_WORDS: usize = 1 << 19;
+/// The work, in words, allowed to a search that nothing else would stop.
+const PATIENCE: u64 = 1 << 36;
+
+pub(super) struct BitFrontier<'h> {
+    hazards: &'h Hazards<'h>,
+    masks: Masks<'h>,
+    steps: NearSteps,
+    shape: Shape,
+    /// With none, there is one sheet and nothing is dropped.
+    stops: &'h [Pos],
+    /// The word and bit of the last stop on the last sheet.
+    goal: (usize, u64),
+    /// The sheets, with a blank strip before, between and after them.
+    now: Words,
+    next: Words,
+    /// What the ends of earlier laps held.
+    seen: Vec<u64>,
+    /// The layer at every `stride` ticks, if a route is wanted.
+    kept: Option<Vec<u64>>,
+    stride: u64,
+    /// The work so far, in words, and how much is allowed.
+    work: u64,
+    patience: u64,
+}
+
+impl<'h> BitFrontier<'h> {
+    /// The words in a layer.
+    pub fn size(shape: &Shape, stops: usize) -> usize {
+        (shape.words + shape.height).saturating_mul(stops.max(1)).saturating_add(shape.height)
+    }
+
+    pub fn new(
+        hazards: &'h Hazards<'h>,
+        steps: NearSteps,
+        starts: &[Pos],
+        stops: &'h [Pos],
+        traced: bool,
+        bounded: bool,
+    ) -> Self {
+        let shape = Shape::of(&hazards.walls);
+        let reels = hazards
+            .reels
+            .get_or_init(|| dispatch!(Level::new(), simd => Reels::new(simd, hazards)));
+        let (now, next) = (
+            Words::new(Self::size(&shape, stops.len())),
+            Words::new(Self::size(&shape, stops.len())),
+        );
+        let (masks, patience) =
+            (Masks::new(hazards, reels), if bounded { u64::MAX } else { PATIENCE });
+        let mut frontier = Self {
+            hazards,
+            masks,
+            steps,
+            shape,
+            stops,
+            goal: (0, 0),
+            now,
+            next,
+            seen: Vec::new(),
+            kept: None,
+            stride: 1,
+            work: 0,
+            patience,
+        };
+        if let Some(&goal) = stops.last() {
+            frontier.goal = frontier.locate(stops.len() - 1, goal);
+        }
+        for &start in starts {
+            let (word, bit) = frontier.locate(0, start);
+            frontier.now[word] |= bit;
+        }
+        frontier.pass_stops();
+        frontier.kept = traced.then(|| frontier.now.to_vec());
+        frontier
+    }
+
+    /// The word and bit of a cell on a sheet. Off the board, the bit is 0.
+    #[inline(always)]
+    fn locate(&self, sheet: usize, pos: Pos) -> (usize, u64) {
+        let (word, bit) = self.shape.locate(pos).unwrap_or((0, 0));
+        (self.shape.height + sheet * (self.shape.words + self.shape.height) + word, bit)
+    }
+
+    #[inline(always)]
+    fn holds(&self, layer: &[u64], sheet: usize, pos: Pos) -> bool {
+        let (word, bit) = self.locate(sheet, pos);
+        layer[word] & bit != 0
+    }
+
+    #[inline(always)]
+    pub fn at_goal(&self) -> bool {
+        self.now[self.goal.0] & self.goal.1 != 0
+    }
+
+    #[inline(always)]
+    fn pass_stops(&mut self) {
+        for sheet in 1..self.stops.len() {
+            if self.holds(&self.now, sheet - 1, self.stops[sheet - 1]) {
+                let (word, bit) = self.locate(sheet, self.stops[sheet - 1]);
+                self.now[word] |= bit;
+            }
+        }
+    }
+
+    /// A cell of `layer` from which the walker may go to `to`.
+    fn cell_before(&self, layer: &[u64], sheet: usize, to: Pos, clock: &Clock) -> Option<Pos> {
+        let cells = self.hazards.steps.iter().rev().map(|&step| to - step);
+        cells
+            .filter(|&from| self.holds(layer, sheet, from))
+            .find(|&from| self.hazards.allows(from, to, clock.tick(), clock.next_tick()))
+    }
+
+    /// Makes the next layer, and tells whether it may hold any cell.
+    #[inline(always)]
+    fn step<S: Simd>(&mut self, simd: S, clock: &Clock) -> bool {
+        let Shape { height, words, .. } = self.shape;
+        let masks = self.masks.blocked(simd, &self.shape, clock.tick(), clock.next_tick());
+        let mut any = false;
+        for sheet in 0..self.stops.len().max(1) {
+            let first = sheet * (words + height);
+            any |= self.steps.spread(
+                simd,
+                height,
+                &self.now[first..],
+                masks,
+                &mut self.next[first + height..][..words],
+            );
+        }
+        if !(self.hazards.patrols.is_empty() && self.hazards.tests.is_empty()) {
+            any = self.block_single_cells(clock);
+        }
+        std::mem::swap(&mut self.now, &mut self.next);
+        self.pass_stops();
+        any
+    }
+
+    /// Takes out of the next layer what patrols and functions block, and tells whether any is left.
+    #[inline(never)]
+    fn block_single_cells(&mut self, clock: &Clock) -> bool {
+        let (hazards, tick, next_tick) = (self.hazards, clock.tick(), clock.next_tick());
+        for sheet in 0..self.stops.len().max(1) {
+            for route in &hazards.patrols {
+                let (left, entered) = (*in_turn(route, tick), *in_turn(route, next_tick));
+                let (word, bit) = self.locate(sheet, entered);
+                self.next[word] &= !bit;
+                let (word, bit) = self.locate(sheet, left);
+                let in_doubt = self.next[word] & bit != 0
+                    && !hazards.swapping
+                    && self.holds(&self.now, sheet, entered);
+                if hazards.free_on_entry
+                    || in_doubt && self.cell_before(&self.now, sheet, left, clock).is_none()
+                {
+                    self.next[word] &= !bit;
+                }
+            }
+            if hazards.tests.is_empty() {
+                continue;
+            }
+            let first = self.locate(sheet, Pos::new(0, 0)).0;
+            for (strip, words) in self.next[first..][..self.shape.words]
+                .chunks_exact_mut(self.shape.height)
+                .enumerate()
+            {
+                for (row, word) in words.iter_mut().enumerate() {
+                    for bit in ones(*word) {
+                        let pos = Pos::at(row, strip * 64 + bit);
+                        let blocked = hazards.is_tested_blocked(pos, next_tick)
+                            || hazards.free_on_entry && hazards.is_tested_blocked(pos, tick);
+                        *word ^= u64::from(blocked) << bit;
+                        self.work += 32;
+                    }
+                }
+            }
+        }
+        self.work += 64 * hazards.patrols.len() as u64;
+        self.next.iter().any(|&word| word != 0)
+    }
+
+    /// Drops what earlier laps held, and tells whether any cell is left.
+    #[inline(always)]
+    fn drop_repeats(&mut self) -> bool {
+        self.seen.resize(self.now.len(), 0);
+        let mut any = 0;
+        for (word, seen) in self.now.iter_mut().zip(&mut self.seen) {
+            (*word, *seen) = (*word & !*seen, *seen | *word);
+            any |= *word;
+        }
+        any != 0
+    }
+
+    /// Keeps the layer after `elapsed` ticks, if it is one to keep.
+    #[inline(never)]
+    fn keep(&mut self, elapsed: u64, slice: &Slice) -> Result<(), SearchError> {
+        let Some(kept) = self.kept.as_mut().filter(|_| elapsed % self.stride == 0) else {
+            return Ok(());
+        };
+        let size = self.now.len();
+        slice.afford((kept.len() + (self.stride as usize + 6) * size).saturating_mul(8))?;
+        kept.try_reserve(size).map_err(|_| slice.out_of_memory())?;
+        kept.extend_from_slice(&self.now);
+        let count = kept.len() / size;
+        if kept.len() > KEPT_WORDS && count as u64 > 2 * self.stride {
+            for layer in 1..count.div_ceil(2) {
+                kept.copy_within(2 * layer * size..(2 * layer + 1) * size, layer * size);
+            }
+            kept.truncate(count.div_ceil(2) * size);
+            self.stride *= 2;
+        }
+        Ok(())
+    }
+
+    /// The cells of a route to the goal, which the latest layer holds.
+    pub fn trace(mut self, clock: &Clock) -> Result<Vec<Pos>, SearchError> {
+        let (kept, size) = (self.kept.take().unwrap_or_default(), self.now.len());
+        let (mut sheet, mut elapsed) = (self.stops.len() - 1, clock.elapsed());
+        let mut route = vec![self.stops[sheet]; elapsed as usize + 1];
+        let mut between = Vec::new();
+        while elapsed > 0 {
+            let first = (elapsed - 1) / self.stride * self.stride;
+            let mut layers = &kept[(first / self.stride) as usize * size..][..size];
+            if first + 1 < elapsed {
+                between.clear();
+                between.extend_from_slice(layers);
+                self.now.copy_from_slice(layers);
+                for tick in first..elapsed - 1 {
+                    dispatch!(Level::new(), simd => self.step(simd, &clock.rewound_to(tick)));
+                    between.extend_from_slice(&self.now);
+                }
+                layers = &between;
+            }
+            for layer in layers.chunks_exact(size).rev() {
+                let (to, clock) = (route[elapsed as usize], clock.rewound_to(elapsed - 1));
+                elapsed -= 1;
+                route[elapsed as usize] = loop {
+                    match self.cell_before(layer, sheet, to, &clock) {
+                        Some(from) => break from,
+                        None if sheet > 0 && self.stops[sheet - 1] == to => sheet -= 1,
+                        None => return Err(SearchError::UnsteadyRules),
+                    }
+                };
+            }
+        }
+        Ok(route)
+    }
+
+    /// The cells of the first sheet.
+    pub fn cells(&self) -> BitGrid {
+        let mut cells = BitGrid::new(self.hazards.walls.rows(), self.hazards.walls.cols());
+        for (strip, words) in
+            self.now.chunks_exact(self.shape.height).skip(1).take(cells.strips()).enumerate()
+        {
+            cells.strip_mut(strip).iter_mut().zip(words).for_each(|(cell, word)| *cell = *word);
+        }
+        cells
+    }
+
+    /// As [`Clock::drive`], with the whole loop compiled for this processor's vectors.
+    pub fn drive(
+        &mut self,
+        clock: &mut Clock,
+        slice: &mut Slice,
+    ) -> Result<Poll<bool>, SearchError> {
+        dispatch!(Level::new(), simd => clock.drive(&mut Vectorised(self, simd), slice))
+    }
+}
+
+struct Vectorised<'a, 'h, S>(&'a mut BitFrontier<'h>, S);
+
+/// An expansion is one tick of the whole layer.
+impl<S: Simd> Frontier for Vectorised<'_, '_, S> {
+    #[inline(always)]
+    fn advance(&mut self, clock: &Clock, slice: &mut Slice) -> Result<Poll<Layer>, SearchError> {
+        let frontier = &mut *self.0;
+        if slice.left == 0 {
+            return Ok(Poll::Pending);
+        }
+        if frontier.work > frontier.patience && slice.open_ended {
+            return Err(SearchError::OutOfExpansions { limit: clock.elapsed() });
+        }
+        (slice.left, frontier.work) =
+            (slice.left - 1, frontier.work + frontier.now.len() as u64 + 128);
+        let mut any = frontier.step(self.1, clock);
+        if clock.next_tick() == clock.cycle().last() && !frontier.stops.is_empty() {
+            any = frontier.drop_repeats();
+        }
+        if frontier.kept.is_some() {
+            frontier.keep(clock.elapsed() + 1, slice)?;
+        }
+        Ok(Poll::Ready(Layer::of(frontier.at_goal(), !any)))
+    }
+}
+
+impl Frontier for BitFrontier<'_> {
+    fn advance(&mut self, clock: &Clock, slice: &mut Slice) -> Result<Poll<Layer>, SearchError> {
+        dispatch!(Level::new(), simd => Vectorised(self, simd).advance(clock, slice))
+    }
+}
+
+impl Repeating for BitFrontier<'_> {
+    fn remember(&mut self) {
+        self.seen = self.now.to_vec();
+    }
+
+    fn is_as_remembered(&self) -> bool {
+        *self.now == self.seen
+    }
+}

@@ -1,0 +1,211 @@
+//! Every cell the walker could be on, advanced at once.
+//!
+//! ```text
+//! . . .      x x x      x # x
+//! . x .  ->  x x x  ->  x x x     spread by the allowed steps, then mask out the obstacles
+//! . . .      x x x      # x x
+//! ```
+//!
+//! A sheet is a [`BitGrid`] whose strips are padded to whole vectors, with at least one blocked row
+//! below each. The cells above, below, left and right of any vector are then at fixed distances, and
+//! one loop with no edge cases goes through the whole board.
+
+use std::convert::identity;
+use std::ops::{Deref, DerefMut};
+
+use fearless_simd::prelude::*;
+use fearless_simd::u64x8;
+
+use super::drift::Patch;
+use crate::grid::{BitGrid, Offset, Pos, low_bits};
+
+/// Zeroed words that start on a cache line.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Words {
+    words: Vec<u64>,
+    start: usize,
+}
+
+impl Words {
+    pub fn new(count: usize) -> Self {
+        let mut words = vec![0; count + 7];
+        let start = words.as_ptr().addr().wrapping_neg() % 64 / 8;
+        words.truncate(start + count);
+        Self { words, start }
+    }
+}
+
+impl Deref for Words {
+    type Target = [u64];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u64] {
+        &self.words[self.start..]
+    }
+}
+
+impl DerefMut for Words {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [u64] {
+        &mut self.words[self.start..]
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Shape {
+    rows: usize,
+    cols: usize,
+    /// The words in a strip.
+    pub height: usize,
+    /// The words in a sheet.
+    pub words: usize,
+}
+
+impl Shape {
+    pub fn of(board: &BitGrid) -> Self {
+        let height = (board.rows() + 1).next_multiple_of(8);
+        Self { rows: board.rows(), cols: board.cols(), height, words: height * board.strips() }
+    }
+
+    /// The word and bit of a cell, if it is on the board.
+    #[inline(always)]
+    pub fn locate(&self, pos: Pos) -> Option<(usize, u64)> {
+        let (row, col) = (pos.row as usize, pos.col as usize);
+        (row < self.rows && col < self.cols)
+            .then(|| (col / 64 * self.height + row, 1 << (col % 64)))
+    }
+
+    /// Sets `sheet` to the walls and all that is off the board.
+    pub fn enclose(&self, walls: &BitGrid, sheet: &mut [u64]) {
+        for (strip, words) in sheet.chunks_exact_mut(self.height).enumerate() {
+            let outside = !low_bits(self.cols - strip * 64);
+            words.fill(u64::MAX);
+            words
+                .iter_mut()
+                .zip(walls.strip(strip))
+                .for_each(|(word, walls)| *word = walls | outside);
+        }
+    }
+
+    /// Adds the part of a patch of `cells` that falls on the board.
+    #[inline(always)]
+    pub fn stamp<S: Simd>(&self, simd: S, cells: &BitGrid, patch: Patch, sheet: &mut [u64]) {
+        let (top, bottom) = (patch.to.0.max(0), (patch.to.0 + patch.size.0).min(self.rows as i64));
+        let (left, right) = (patch.to.1.max(0), (patch.to.1 + patch.size.1).min(self.cols as i64));
+        if top >= bottom || left >= right {
+            return;
+        }
+        let (rows, from_row) =
+            ((bottom - top) as usize, (top - patch.to.0 + patch.from.0) as usize);
+        let (left, right, last) = (left as usize, right as usize, cells.strips() as i64 - 1);
+        for strip in left / 64..right.div_ceil(64) {
+            let inside = low_bits(right - strip * 64) & !low_bits(left.saturating_sub(strip * 64));
+            let from_col = strip as i64 * 64 - patch.to.1 + patch.from.1;
+            // A strip beyond the pattern gives only bits outside the patch, so any strip will do.
+            let source =
+                |strip: i64| &cells.strip(strip.clamp(0, last) as usize)[from_row..][..rows];
+            let (low, high, shift) =
+                (source(from_col >> 6), source((from_col + 63) >> 6), (from_col & 63) as u32);
+            let target = &mut sheet[strip * self.height + top as usize..][..rows];
+            let (vectors, rest) = target.as_chunks_mut::<8>();
+            let ((lows, low_rest), (highs, high_rest)) =
+                (low.as_chunks::<8>(), high.as_chunks::<8>());
+            for ((target, low), high) in vectors.iter_mut().zip(lows).zip(highs) {
+                let window = load(simd, low) >> shift | load(simd, high) << ((64 - shift) % 64);
+                (load(simd, target) | window & inside).store_array(target);
+            }
+            for row in 0..7 {
+                let (Some(target), Some(low), Some(high)) =
+                    (rest.get_mut(row), low_rest.get(row), high_rest.get(row))
+                else {
+                    break;
+                };
+                *target |= (low >> shift | high << ((64 - shift) % 64)) & inside;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, words: &[u64; 8]) -> u64x8<S> {
+    u64x8::load_array_ref(simd, words)
+}
+
+/// A set of steps no longer than a king's, a bit for each, row by row from up and left.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct NearSteps(u16);
+
+impl NearSteps {
+    const CROSS: u16 = 0b010_111_010;
+    const SQUARE: u16 = 0b111_111_111;
+
+    pub fn of(steps: &[Offset]) -> Option<Self> {
+        let bit =
+            |step: &Offset| (*step == step.signum()).then(|| 1 << (3 * step.row + step.col + 4));
+        steps.iter().try_fold(0, |all, step| Some(all | bit(step)?)).map(Self)
+    }
+
+    /// Sets `to` to the cells one step on from `from` that neither mask blocks, and tells whether
+    /// there are any. `from` is a sheet with a blank strip before and after it.
+    #[inline(always)]
+    pub fn spread<S: Simd>(
+        self,
+        simd: S,
+        height: usize,
+        from: &[u64],
+        masks: [&[u64]; 2],
+        to: &mut [u64],
+    ) -> bool {
+        // The usual sets are spelt out, so that the compiler drops the tests for each step.
+        match self.0 {
+            Self::CROSS => spread(simd, Self::CROSS, height, from, masks, to),
+            Self::SQUARE => spread(simd, Self::SQUARE, height, from, masks, to),
+            steps => spread(simd, steps, height, from, masks, to),
+        }
+    }
+}
+
+#[inline(always)]
+fn spread<S: Simd>(
+    simd: S,
+    steps: u16,
+    height: usize,
+    from: &[u64],
+    masks: [&[u64]; 2],
+    to: &mut [u64],
+) -> bool {
+    let (to, zero) = (to.as_chunks_mut::<8>().0, u64x8::splat(simd, 0));
+    let (from, count, beside) = (from.as_chunks::<8>().0, to.len(), height / 8);
+    let (left, middle, right) =
+        (&from[..count], &from[beside..][..count], &from[2 * beside..][..count]);
+    let masks = [&masks[0].as_chunks::<8>().0[..count], &masks[1].as_chunks::<8>().0[..count]];
+    // The cells after the sideways part of the steps that go up, that stay level and that go down.
+    let sideways = identity(
+        #[inline(always)]
+        |i: usize| {
+            let here = load(simd, &middle[i]);
+            let moved = [
+                here >> 1 | load(simd, &right[i]) << 63,
+                here,
+                here << 1 | load(simd, &left[i]) >> 63,
+            ];
+            let part = identity(
+                #[inline(always)]
+                |row: u16| {
+                    let allowed = |col: u16| u64::from(steps >> (3 * row + col) & 1).wrapping_neg();
+                    moved[0] & allowed(0) | moved[1] & allowed(1) | moved[2] & allowed(2)
+                },
+            );
+            (part(0), part(1), part(2))
+        },
+    );
+    let (mut any, mut falling, mut now) = (zero, zero, sideways(0));
+    for i in 0..count {
+        let next = if i + 1 < count { sideways(i + 1) } else { (zero, zero, zero) };
+        let reached = now.0.slide::<1>(next.0) | now.1 | falling.slide::<7>(now.2);
+        let free = reached & !(load(simd, &masks[0][i]) | load(simd, &masks[1][i]));
+        free.store_array(&mut to[i]);
+        (any, falling, now) = (any | free, now.2, next);
+    }
+    !any.simd_eq(0).all_true()
+}
