@@ -43,7 +43,7 @@ pub struct Astar<S> {
     pub(super) beyond_u64: bool,
     /// A state taken from the queue and not yet expanded.
     pub(super) current: Option<usize>,
-    pub(super) max_cost: Option<u64>,
+    max_cost: Option<u64>,
     cut_off: bool,
 }
 
@@ -68,6 +68,12 @@ impl<S> Astar<S> {
     /// No state still to be taken lies on a route cheaper than this.
     pub(super) fn floor(&self) -> u64 {
         self.queue.floor()
+    }
+
+    /// From now on, drops every route that costs more than `most`.
+    pub(super) fn cap_cost(&mut self, most: u64) {
+        self.max_cost = Some(most);
+        self.overflowed.clear();
     }
 
     fn queue_bytes(&self) -> usize {

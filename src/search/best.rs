@@ -98,7 +98,7 @@ impl<R: Rules<S>, S: Clone + Eq + Hash> Search<R, S> {
                     Some(_) if engine.beyond_u64 => return Err(SearchError::CostOverflow),
                     Some(goal) => {
                         cost = engine.store.links[goal].cost;
-                        engine.max_cost = Some(cost);
+                        engine.cap_cost(cost);
                         goals.push(goal);
                     }
                     None => return Ok(Poll::Ready(())),

@@ -1,0 +1,220 @@
+//! Budgets, statistics, progress, and searches that go wrong.
+
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use gridseek::{Astar, Bfs, Dfs, Layered, ReplayError, Rules, Search, SearchError};
+
+use crate::graphs::Graph;
+
+fn endless() -> Search<impl Rules<u64, Move = usize>, u64> {
+    Search::from_successors(0_u64, |&n| [n + 1], |_| false)
+}
+
+/// Runs the body with `$run` bound to a run of the search on each engine in turn.
+macro_rules! on_every_engine {
+    ($search:expr, |$run:ident| $body:expr) => {{
+        on_every_engine!(@one $search.run(Bfs::new()), $run, $body);
+        on_every_engine!(@one $search.run(Dfs::new()), $run, $body);
+        on_every_engine!(@one $search.run(Astar::new()), $run, $body);
+        on_every_engine!(@one $search.still().run(Layered::new()), $run, $body);
+    }};
+    (@one $start:expr, $run:ident, $body:expr) => {{
+        let mut $run = $start;
+        $body;
+    }};
+}
+
+#[test]
+fn the_error_names_the_budget_that_ran_out() {
+    on_every_engine!(endless().max_expansions(5000), |run| {
+        assert_eq!(run.solve(), Err(SearchError::OutOfExpansions { limit: 5000 }));
+        assert_eq!(run.stats().expansions, 5000);
+    });
+    let limit = Duration::from_millis(2);
+    on_every_engine!(endless().timeout(limit), |run| assert_eq!(
+        run.solve(),
+        Err(SearchError::OutOfTime { limit })
+    ));
+    on_every_engine!(endless().max_memory(1 << 20), |run| {
+        assert_eq!(run.solve(), Err(SearchError::OutOfMemory { limit: 1 << 20 }));
+        assert!(run.stats().memory < 3 << 19, "{:?}", run.stats());
+    });
+}
+
+#[test]
+fn a_budget_that_is_just_enough_is_enough() {
+    let search =
+        |goal| Search::from_successors(0, |&n| (n < 5).then_some(n + 1), move |&n| n == goal);
+    assert!(search(0).max_expansions(0).dfs().unwrap().is_some());
+    assert!(search(5).max_expansions(5).bfs().unwrap().is_some());
+    assert!(search(5).max_expansions(5).astar().unwrap().is_some());
+    assert_eq!(search(9).max_expansions(6).bfs(), Ok(None));
+    assert_eq!(search(9).max_expansions(6).astar(), Ok(None));
+    assert!(search(9).max_expansions(5).bfs().is_err());
+}
+
+#[test]
+fn memory_that_states_own_is_counted() {
+    let (limit, largest) = (8 << 20, Cell::new(0));
+    let grow = |text: &Vec<u8>| {
+        largest.set(largest.get().max(text.len()));
+        [text.repeat(2)]
+    };
+    on_every_engine!(Search::from_successors(vec![1], grow, |_| false).max_memory(limit), |run| {
+        assert_eq!(run.solve(), Err(SearchError::OutOfMemory { limit }));
+        assert!(largest.get() <= limit);
+    });
+    on_every_engine!(
+        Search::from_successors(vec![0_u32; 1000], |list| [vec![list[0] + 1; 1000]], |_| false)
+            .max_memory(limit),
+        |run| {
+            assert_eq!(run.solve(), Err(SearchError::OutOfMemory { limit }));
+            assert!(run.stats().reached * 4000 < limit as u64);
+        }
+    );
+}
+
+#[test]
+fn a_search_resumes_with_more_memory() {
+    let search = || Search::from_successors(0, |&n| [n + 1], |&n| n == 60_000).max_memory(100_000);
+    on_every_engine!(search(), |run| {
+        assert!(matches!(run.solve(), Err(SearchError::OutOfMemory { .. })));
+        run.budget_mut().memory = 1 << 30;
+        assert_eq!(run.solve().unwrap().unwrap().len(), 60_000);
+    });
+}
+
+#[test]
+fn resuming_gets_on_however_short_the_timeout() {
+    on_every_engine!(
+        Search::from_successors(0, |&n| [n + 1], |&n| n == 300).timeout(Duration::ZERO),
+        |run| {
+            assert_eq!((0..10_000).find_map(|_| run.solve().ok()).unwrap().unwrap().len(), 300);
+        }
+    );
+}
+
+#[test]
+fn another_thread_cancels() {
+    let flag = Arc::new(AtomicBool::new(false));
+    on_every_engine!(endless().cancel_on(flag.clone()), |run| {
+        flag.store(false, Ordering::Relaxed);
+        let cancel =
+            |_| std::thread::scope(|scope| _ = scope.spawn(|| flag.store(true, Ordering::Relaxed)));
+        assert_eq!(run.solve_with_progress(cancel), Err(SearchError::Cancelled));
+    });
+}
+
+#[test]
+fn progress_is_reported_as_the_search_goes() {
+    on_every_engine!(endless().max_expansions(50_000), |run| {
+        let mut seen = Vec::new();
+        assert!(run.solve_with_progress(|stats| seen.push(stats.expansions)).is_err());
+        assert!(seen.len() > 10 && seen.is_sorted() && seen.last() == Some(&50_000));
+    });
+}
+
+#[test]
+fn the_closest_state_is_there_after_any_outcome() {
+    let search = || {
+        Search::from_successors(0_u64, |&n| (n < 30).then_some(n + 1), |_| false)
+            .lower_bound(|&n| n.abs_diff(20) + 1)
+    };
+    on_every_engine!(search(), |run| {
+        assert_eq!(run.closest().unwrap().states(), [0]);
+        assert_eq!(run.solve(), Ok(None));
+        assert_eq!(run.closest().unwrap().states(), Vec::from_iter(0..=20));
+    });
+    on_every_engine!(search().max_expansions(7), |run| {
+        assert!(run.solve().is_err());
+        assert_eq!(run.closest().unwrap().end(), &7);
+    });
+}
+
+#[test]
+fn statistics_tell_whether_a_bound_cut_anything_off() {
+    let graph = Graph::of(5, &[(0, 1, 2), (1, 2, 2), (2, 3, 2)]);
+    macro_rules! cut_off {
+        ($search:expr, $engine:expr) => {{
+            let mut run = $search.run($engine);
+            assert_eq!(run.solve(), Ok(None));
+            run.stats().cut_off
+        }};
+    }
+    for (moves, cost, cut) in [(2, 5, true), (4, 6, false)] {
+        assert_eq!(cut_off!(graph.search().within_moves(moves), Bfs::new()), cut);
+        assert_eq!(cut_off!(graph.search().within_moves(moves).still(), Layered::new()), cut);
+        assert_eq!(cut_off!(graph.search().within_moves(moves), Dfs::new()), cut);
+        assert_eq!(cut_off!(graph.search().within_cost(cost), Dfs::new()), cut);
+        assert_eq!(cut_off!(graph.search().within_cost(cost), Astar::new()), cut);
+    }
+}
+
+#[test]
+fn a_panic_in_the_rules_spoils_neither_the_run_nor_the_engine() {
+    let armed = Cell::new(true);
+    let next = |&n: &u32| {
+        assert!(n != 700 || !armed.replace(false), "the user's bug");
+        [n + 1, n + 2]
+    };
+    let search = || Search::from_successors(0, next, |&n| n == 1000);
+    on_every_engine!(search(), |run| {
+        armed.set(true);
+        assert!(catch_unwind(AssertUnwindSafe(|| run.solve())).is_err());
+        assert_eq!(run.solve().unwrap().unwrap().len(), 500);
+    });
+    let mut engine = Bfs::new();
+    armed.set(true);
+    assert!(catch_unwind(AssertUnwindSafe(|| search().run(&mut engine).solve())).is_err());
+    assert_eq!(search().run(&mut engine).solve().unwrap().unwrap().len(), 500);
+}
+
+#[test]
+fn rules_that_change_their_mind_are_an_error() {
+    let calls = Cell::new(0);
+    let search = Search::from_successors(0, |_| [calls.replace(calls.get() + 1) + 1], |&n| n == 1);
+    assert_eq!(search.bfs(), Err(SearchError::UnsteadyRules));
+}
+
+#[test]
+fn replay_names_the_first_fault() {
+    let graph = Graph::of(3, &[(0, 1, 4), (1, 2, 4)]);
+    assert_eq!(graph.search().replay(&[0, 0]).unwrap().cost(), 8);
+    assert_eq!(graph.search().replay(&[0, 1, 0]), Err(ReplayError::Illegal { index: 1 }));
+    assert_eq!(graph.search().replay(&[0]), Err(ReplayError::Unfinished { moves: 1 }));
+    assert_eq!(
+        graph.search().within_moves(1).replay(&[0, 0]),
+        Err(ReplayError::BeyondBound { index: 1 })
+    );
+    assert_eq!(
+        graph.search().within_cost(3).replay(&[0, 0]),
+        Err(ReplayError::BeyondBound { index: 0 })
+    );
+    assert_eq!(graph.search().also_from([1]).replay(&[0]).unwrap().states(), [1, 2]);
+}
+
+#[test]
+fn public_types_cross_threads_and_errors_fit_anyhow() {
+    use gridseek::puzzles::{marble, moving_maze};
+    use gridseek::{hazards, walk};
+    fn shared<T: Send + Sync + std::fmt::Debug>() {}
+    shared::<(
+        marble::Board,
+        moving_maze::Maze,
+        walk::Map<'_>,
+        hazards::Hazards<'_>,
+        hazards::Trip<'_>,
+        gridseek::render::Scene,
+    )>();
+    shared::<(
+        gridseek::Run<&Graph, usize, Astar<usize>>,
+        gridseek::Reachable<&Graph, usize>,
+        gridseek::Analysis<&Graph, usize>,
+    )>();
+    let fail = || anyhow::Ok(endless().max_expansions(1).bfs()?);
+    assert!(fail().unwrap_err().is::<SearchError>());
+}

@@ -1,0 +1,313 @@
+//! Moving obstacles against a simulation of every tick.
+
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+use gridseek::hazards::{Drift, HazardError, Hazards};
+use gridseek::{BitGrid, Budget, Cycle, Dir, Grid, Offset, Pos, Search, SearchError};
+
+use crate::{for_seeds, pick, random_pos, random_size};
+
+struct World {
+    walls: Grid<bool>,
+    /// The pattern, its corner, its velocity and whether it wraps.
+    drifts: Vec<(Grid<bool>, Pos, Offset, bool)>,
+    frames: Vec<Grid<bool>>,
+    patrols: Vec<Vec<Pos>>,
+    blinks: bool,
+    steps: Vec<Offset>,
+    on_entry: bool,
+    swaps: bool,
+}
+
+fn blinks(pos: Pos, tick: u64) -> bool {
+    (pos.row as u64 * 2 + pos.col as u64 + tick) % 5 == 0
+}
+
+impl World {
+    fn random(rng: &mut Rng) -> Self {
+        let (rows, cols) = random_size(rng);
+        let sprinkle = |rng: &mut Rng, rows, cols| Grid::from_fn(rows, cols, |_| rng.u8(..100) < 9);
+        let drift = |rng: &mut Rng| {
+            let (size, corner) = if rng.bool() {
+                ((rows, cols), Pos::new(0, 0))
+            } else {
+                (random_size(rng), Pos::new(rng.i32(-3..4), rng.i32(-70..70) / rng.i32(1..30)))
+            };
+            let velocity = if rng.bool() {
+                pick(rng, &Offset::KING)
+            } else {
+                Offset::new(rng.i32(-3..4), rng.i32(-3..4) * pick(rng, &[1, 1, 33]))
+            };
+            (sprinkle(rng, size.0, size.1), corner, velocity, rng.bool())
+        };
+        let patrol = |rng: &mut Rng| {
+            let (first, length) = (random_pos(rng, rows, cols), rng.usize(1..5));
+            let step =
+                |pos: &Pos| Some(Grid::new(rows, cols, ()).wrap(*pos + pick(rng, &Dir::ALL)));
+            let out: Vec<_> = std::iter::successors(Some(first), step).take(length).collect();
+            out.iter()
+                .chain(out.iter().rev().skip(1).take(length.saturating_sub(2)))
+                .copied()
+                .collect()
+        };
+        let mut steps = pick(
+            rng,
+            &[
+                &Offset::ORTHOGONAL[..],
+                &Offset::ORTHOGONAL,
+                &Offset::KING,
+                &Offset::KING[1..6],
+                &Offset::KNIGHT,
+            ],
+        )
+        .to_vec();
+        steps.extend((rng.u8(..4) > 0).then_some(Offset::STAY));
+        Self {
+            walls: sprinkle(rng, rows, cols),
+            drifts: (0..rng.u8(..4)).map(|_| drift(rng)).collect(),
+            frames: (0..pick(rng, &[0, 0, 1, 3])).map(|_| sprinkle(rng, rows, cols)).collect(),
+            patrols: (0..pick(rng, &[0, 0, 1, 4])).map(|_| patrol(rng)).collect(),
+            blinks: rng.u8(..5) == 0,
+            on_entry: rng.u8(..3) == 0,
+            swaps: rng.bool(),
+            steps,
+        }
+    }
+
+    fn build(&self) -> Hazards<'static> {
+        let bits = |grid: &Grid<bool>| grid.mask(|&cell| cell);
+        let mut hazards = Hazards::new(bits(&self.walls))
+            .waiting(false)
+            .steps(self.steps.clone())
+            .free_on_entry(self.on_entry)
+            .swapping(self.swaps);
+        for (cells, corner, velocity, wraps) in &self.drifts {
+            hazards = hazards.drift(
+                if *wraps {
+                    Drift::wrapping(bits(cells), *velocity)
+                } else {
+                    Drift::leaving(bits(cells), *velocity)
+                }
+                .at(*corner),
+            );
+        }
+        hazards = if self.frames.is_empty() {
+            hazards
+        } else {
+            hazards.frames(self.frames.iter().map(bits)).unwrap()
+        };
+        hazards = if self.blinks { hazards.blocked_when(Cycle::every(5), blinks) } else { hazards };
+        self.patrols.iter().fold(hazards, |hazards, route| hazards.patrol(route.clone()).unwrap())
+    }
+
+    fn is_blocked(&self, pos: Pos, tick: usize) -> bool {
+        let covers = |(cells, corner, velocity, wraps): &(Grid<bool>, Pos, Offset, bool)| {
+            let within = Pos::new(0, 0) + (pos - *corner);
+            let source = within - *velocity * tick as i32;
+            if *wraps {
+                cells.contains(within) && cells[cells.wrap(source)]
+            } else {
+                cells.get(source) == Some(&true)
+            }
+        };
+        self.walls.get(pos) != Some(&false)
+            || self.drifts.iter().any(covers)
+            || !self.frames.is_empty() && self.frames[tick % self.frames.len()][pos]
+            || self.patrols.iter().any(|route| route[tick % route.len()] == pos)
+            || self.blinks && blinks(pos, tick as u64)
+    }
+
+    fn allows(&self, from: Pos, to: Pos, tick: usize) -> bool {
+        let swaps = self.patrols.iter().any(|route| {
+            (route[tick % route.len()], route[(tick + 1) % route.len()]) == (to, from)
+        });
+        !(self.is_blocked(to, tick + 1)
+            || self.on_entry && self.is_blocked(to, tick)
+            || swaps && !self.swaps)
+    }
+
+    /// The cells at each tick, each with the number of stops it has behind it.
+    fn layers<'a>(
+        &'a self,
+        starts: &[Pos],
+        stops: &'a [Pos],
+        tick: usize,
+    ) -> impl Iterator<Item = BTreeSet<(Pos, usize)>> + use<'a> {
+        let arrive = |pos: Pos, done: usize| {
+            (pos, done + stops[done..].iter().take_while(|&&stop| stop == pos).count())
+        };
+        let next = move |(tick, layer): &(usize, BTreeSet<(Pos, usize)>)| {
+            let moves = layer.iter().flat_map(|&(from, done)| {
+                self.steps.iter().map(move |&step| (from, from + step, done))
+            });
+            Some((
+                tick + 1,
+                moves
+                    .filter(|&(from, to, _)| self.allows(from, to, *tick))
+                    .map(|(_, to, done)| arrive(to, done))
+                    .collect(),
+            ))
+        };
+        std::iter::successors(
+            Some((tick, starts.iter().map(|&start| arrive(start, 0)).collect())),
+            next,
+        )
+        .map(|(_, layer)| layer)
+    }
+}
+
+#[test]
+fn random_worlds_agree_with_the_simulation() {
+    for_seeds(1500, |rng| {
+        let world = World::random(rng);
+        let (hazards, rows, cols, tick, limit) = (
+            world.build(),
+            world.walls.rows(),
+            world.walls.cols(),
+            rng.usize(..30),
+            40.max(world.walls.cols()),
+        );
+        let [starts, stops] = [(); 2].map(|()| {
+            (0..pick(rng, &[1, 1, 3])).map(|_| random_pos(rng, rows, cols)).collect::<Vec<_>>()
+        });
+        let earliest = world
+            .layers(&starts, &stops, tick)
+            .take(limit + 1)
+            .position(|layer| layer.iter().any(|cell| cell.1 == stops.len()));
+        let trip = hazards.tour(&starts, stops.clone()).unwrap().starting_at(tick as u64);
+        let bounded = trip.clone().within_moves(limit as u64);
+        assert_eq!(bounded.time(), Ok(earliest.map(|ticks| ticks as u64)));
+        let route = bounded.route().unwrap();
+        assert_eq!(route.as_ref().map(|route| route.len()), earliest);
+        if let Some(route) = route {
+            assert!(
+                starts.contains(route.start())
+                    && route.moves().iter().all(|step| world.steps.contains(step))
+            );
+            assert!(
+                route
+                    .states()
+                    .windows(2)
+                    .zip(tick..)
+                    .all(|(pair, tick)| world.allows(pair[0], pair[1], tick))
+            );
+            let mut cells = route.states().iter().peekable();
+            assert!(
+                stops
+                    .iter()
+                    .all(|stop| std::iter::from_fn(|| cells.next_if(|&cell| cell != stop)).count()
+                        <= route.len()
+                        && cells.peek().is_some())
+            );
+        }
+        if hazards.cycle().fold(600) < 600 && stops.len() == 1 {
+            let general = Search::from_any(&hazards.towards(stops[0]).unwrap(), starts.clone())
+                .starting_at(tick as u64)
+                .layered()
+                .unwrap();
+            assert_eq!(
+                trip.route().unwrap().map(|route| route.len()),
+                general.map(|route| route.len())
+            );
+        }
+        let ticks = rng.usize(..40);
+        let cells = world.layers(&starts, &[], tick).nth(ticks).unwrap();
+        assert!(
+            hazards
+                .reachable(&starts, tick as u64, ticks as u64)
+                .unwrap()
+                .iter()
+                .eq(cells.into_iter().map(|cell| cell.0))
+        );
+    });
+}
+
+#[test]
+fn reaching_a_stop_early_can_be_a_trap() {
+    // At tick 3 the stop is swept, together with every cell round it.
+    let hall = Hazards::new(BitGrid::new(1, 5))
+        .blocked_when(Cycle::still_from(4), |pos, tick| pos.col < 4 && tick == 3);
+    assert_eq!(hall.trip(Pos::new(0, 4), Pos::new(0, 2)).unwrap().time(), Ok(Some(2)));
+    assert_eq!(
+        hall.tour(Pos::new(0, 4), [Pos::new(0, 2), Pos::new(0, 0)]).unwrap().time(),
+        Ok(Some(7))
+    );
+}
+
+#[test]
+fn a_period_of_101_by_103_ends_in_a_proof() {
+    let (ring, mut rng) =
+        (BitGrid::from_fn(101, 103, |pos| pos.chebyshev(Pos::new(90, 90)) == 1), Rng::with_seed(2));
+    let dust =
+        Drift::wrapping(BitGrid::from_fn(101, 103, |_| rng.u8(..50) == 0), Offset::new(1, 1));
+    let hazards = Hazards::new(ring).drift(dust);
+    assert_eq!(hazards.cycle(), Cycle::every(101 * 103));
+    assert_eq!(hazards.trip(Pos::new(0, 0), Pos::new(90, 90)).unwrap().route(), Ok(None));
+}
+
+#[test]
+fn without_a_cycle_walls_still_prove_and_budgets_still_end() {
+    let (start, goal) = (Pos::new(0, 0), Pos::new(0, 2));
+    let walled = Hazards::new(BitGrid::from_fn(1, 3, |pos| pos.col == 1))
+        .blocked_when(Cycle::never(), |_, _| false);
+    assert_eq!(walled.trip(start, goal).unwrap().time(), Ok(None));
+    let mut budget = Budget::default();
+    budget.expansions = Some(1000);
+    let barred =
+        Hazards::new(BitGrid::new(1, 3)).blocked_when(Cycle::never(), |pos, _| pos.col == 1);
+    assert_eq!(
+        barred.trip(start, goal).unwrap().budget(budget).time(),
+        Err(SearchError::OutOfExpansions { limit: 1000 })
+    );
+}
+
+#[test]
+fn a_long_winding_way_on_a_large_board() {
+    let walls = BitGrid::from_fn(199, 200, |pos| {
+        pos.row % 2 == 1 && pos.col != if pos.row % 4 == 1 { 199 } else { 0 }
+    });
+    let (hazards, start) = (Hazards::new(walls), Pos::new(0, 0));
+    assert_eq!(
+        hazards.trip(start, Pos::new(198, 0)).unwrap().route().unwrap().unwrap().len(),
+        100 * 199 + 198
+    );
+    assert_eq!(hazards.trip(start, Pos::new(0, 2)).unwrap().time(), Ok(Some(2)));
+}
+
+#[test]
+fn what_does_not_fit_the_board_is_an_error() {
+    let (board, off) = (|| Hazards::new(BitGrid::new(2, 2)), Pos::new(0, i32::MAX));
+    assert_eq!(
+        board().frames([BitGrid::new(2, 3)]).unwrap_err().to_string(),
+        "frame 0 is 2x3, but the board is 2x2"
+    );
+    assert!(matches!(board().frames([]), Err(HazardError::Empty { .. })));
+    assert!(board().patrol([]).is_err() && board().patrol([off]).is_err());
+    assert!(
+        board().trip(off, Pos::new(0, 0)).is_err() && board().tour(Pos::new(0, 0), []).is_err()
+    );
+    assert!(Hazards::new(BitGrid::new(0, 0)).trip(Pos::new(0, 0), Pos::new(0, 0)).is_err());
+}
+
+#[test]
+fn extreme_drifts_are_harmless() {
+    for far in [i32::MIN, -1, i32::MAX] {
+        for (speed, size) in [(i32::MIN, 3), (i32::MAX, 3), (1, 3), (1, 0)] {
+            let (cells, velocity) = (!BitGrid::new(size, size), Offset::new(speed, speed));
+            for drift in [Drift::leaving(cells.clone(), velocity), Drift::wrapping(cells, velocity)]
+            {
+                let hazards =
+                    Hazards::new(BitGrid::new(2, 2)).drift(drift.at(Pos::new(far, 1 << 20)));
+                assert_eq!(
+                    hazards
+                        .trip(Pos::new(0, 0), Pos::new(1, 1))
+                        .unwrap()
+                        .starting_at(u64::MAX)
+                        .time(),
+                    Ok(Some(2))
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! The tests, as one program so that they build quickly. Every random case is seeded.
+
+mod answers;
+mod control;
+mod engines;
+mod graphs;
+mod grid;
+mod hazards;
+mod marble;
+mod moving_maze;
+mod pasted;
+mod render;
+#[cfg(feature = "serde")]
+mod stored;
+mod timelines;
+mod walk;
+
+use fastrand::Rng;
+
+/// Runs a check with a generator for each seed, and names the seed that fails.
+fn for_seeds(count: u64, mut check: impl FnMut(&mut Rng)) {
+    struct Seed(u64);
+    impl Drop for Seed {
+        fn drop(&mut self) {
+            if std::thread::panicking() {
+                eprintln!("the failing seed is {}", self.0);
+            }
+        }
+    }
+    for seed in 0..count {
+        let seed = Seed(seed);
+        check(&mut Rng::with_seed(seed.0));
+    }
+}
+
+fn pick<T: Copy>(rng: &mut Rng, items: &[T]) -> T {
+    items[rng.usize(..items.len())]
+}
+
+/// Rows and columns: mostly small, and now and then round a multiple of 64 in one of them.
+fn random_size(rng: &mut Rng) -> (usize, usize) {
+    let long = pick(rng, &[63, 64, 65, 127, 128, 129]);
+    match rng.u8(..10) {
+        0 | 1 => (rng.usize(1..6), long),
+        2 => (long, rng.usize(1..6)),
+        3 => (rng.usize(1..26), rng.usize(1..26)),
+        _ => (rng.usize(1..12), rng.usize(1..12)),
+    }
+}
+
+fn random_pos(rng: &mut Rng, rows: usize, cols: usize) -> gridseek::Pos {
+    gridseek::Pos::new(rng.i32(0..rows as i32), rng.i32(0..cols as i32))
+}
