@@ -1,4 +1,5 @@
 #![doc = include_str!("guide/overview.md")]
+#![warn(missing_debug_implementations)]
 
 mod grid;
 pub mod guide;
