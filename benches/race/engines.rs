@@ -7,36 +7,45 @@ use pathfinding::prelude as peer;
 
 use crate::maps::{self, is_open, several};
 use crate::table::{Table, total};
-use crate::worlds::{Crossing, Schedule, Terrain, Vault, peer_astar, peer_bfs, successors};
+use crate::worlds::{Crossing, Schedule, Terrain, Vault, lazily, peer_astar, peer_bfs};
 
 const CORNER: Pos = Pos::new(0, 0);
 
-/// Races `bfs` on worlds with their starts. `N` is the most successors that a state has.
-pub fn race_bfs<W, S: State<W>, const N: usize>(table: &mut Table, name: &str, cases: &[(W, S)]) {
+/// Races `bfs` on worlds with their starts. The peer gets the successors from `onward`.
+pub fn race_bfs<'w, W, S: State<W>, I: IntoIterator<Item = (S, u64)>>(
+    table: &mut Table,
+    name: &str,
+    cases: &'w [(W, S)],
+    onward: impl Fn(&'w W, &S) -> I,
+) {
     let ours = |(world, start): &(W, S)| {
         Some(Search::new(world, start.clone()).bfs().unwrap()?.len() as u64)
     };
+    let theirs = |(world, start): &'w (W, S)| peer_bfs(world, start, |state| onward(world, state));
     table.race(
         name,
         cases.len(),
         &mut || total(cases, ours),
-        &mut [("pathfinding", &mut || {
-            total(cases, |(world, start)| peer_bfs::<_, _, N>(world, start))
-        })],
+        &mut [("pathfinding", &mut || total(cases, theirs))],
     );
 }
 
 /// As [`race_bfs`], for `astar`.
-pub fn race_astar<W, S: State<W>, const N: usize>(table: &mut Table, name: &str, cases: &[(W, S)]) {
+pub fn race_astar<'w, W, S: State<W>, I: IntoIterator<Item = (S, u64)>>(
+    table: &mut Table,
+    name: &str,
+    cases: &'w [(W, S)],
+    onward: impl Fn(&'w W, &S) -> I,
+) {
     let ours =
         |(world, start): &(W, S)| Some(Search::new(world, start.clone()).astar().unwrap()?.cost());
+    let theirs =
+        |(world, start): &'w (W, S)| peer_astar(world, start, |state| onward(world, state));
     table.race(
         name,
         cases.len(),
         &mut || total(cases, ours),
-        &mut [("pathfinding", &mut || {
-            total(cases, |(world, start)| peer_astar::<_, _, N>(world, start))
-        })],
+        &mut [("pathfinding", &mut || total(cases, theirs))],
     );
 }
 
@@ -45,7 +54,7 @@ pub fn bfs(table: &mut Table) {
         let grids = several(side, 400_000, |rng| maps::scattered(rng, side, 20));
         let cases: Vec<_> =
             grids.iter().map(|grid| (Terrain(grid, grid.bottom_right()), CORNER)).collect();
-        race_bfs::<_, _, 4>(table, &format!("`bfs` terrain {side}²"), &cases);
+        race_bfs(table, &format!("`bfs` terrain {side}²"), &cases, lazily::<_, _, 4>);
     }
     for side in [20, 60, 200] {
         let vault = |rng: &mut Rng| {
@@ -53,10 +62,11 @@ pub fn bfs(table: &mut Table) {
             b"ABCDEFABCDEFabcdef".iter().for_each(|&cell| grid[maps::random_pos(rng, side)] = cell);
             (Vault(grid), (CORNER, 0))
         };
-        race_bfs::<_, _, 4>(
+        race_bfs(
             table,
             &format!("`bfs` keys and doors {side}²"),
             &several(side, 15_000, vault),
+            lazily::<_, _, 4>,
         );
     }
     table.mean("`bfs` with slots", &[7.0]);
@@ -121,24 +131,30 @@ pub fn bfs(table: &mut Table) {
 }
 
 pub fn astar(table: &mut Table) {
-    fn with_and_without<S>(table: &mut Table, name: &str, grids: &[Grid<u8>], start: S)
-    where
+    fn with_and_without<S, const N: usize>(
+        table: &mut Table,
+        name: &str,
+        grids: &[Grid<u8>],
+        start: S,
+    ) where
         S: Copy + for<'a> State<Crossing<'a, false>> + for<'a> State<Crossing<'a, true>>,
     {
         let name = format!("`astar` {name} {}²", grids[0].rows());
-        race_astar::<_, _, 4>(
+        race_astar(
             table,
             &name,
             &grids.iter().map(|grid| (Crossing::<false>(grid), start)).collect::<Vec<_>>(),
+            lazily::<_, _, N>,
         );
-        race_astar::<_, _, 4>(
+        race_astar(
             table,
             &format!("{name}, bound"),
             &grids.iter().map(|grid| (Crossing::<true>(grid), start)).collect::<Vec<_>>(),
+            lazily::<_, _, N>,
         );
     }
     for side in [40, 200, 1000] {
-        with_and_without(
+        with_and_without::<_, 4>(
             table,
             "costs 1-9",
             &several(side, 200_000, |rng| maps::costs(rng, side)),
@@ -146,7 +162,7 @@ pub fn astar(table: &mut Table) {
         );
     }
     for side in [30, 140, 500] {
-        with_and_without(
+        with_and_without::<_, 3>(
             table,
             "turn costs",
             &several(side, 60_000, |rng| maps::scattered(rng, side, 20)),
@@ -154,7 +170,7 @@ pub fn astar(table: &mut Table) {
         );
     }
     for side in [20, 140, 300] {
-        with_and_without(
+        with_and_without::<_, 3>(
             table,
             "straight runs",
             &several(side, 20_000, |rng| maps::costs(rng, side)),
@@ -191,9 +207,10 @@ fn patrolled(rng: &mut Rng, side: usize) -> Schedule {
 pub fn layered(table: &mut Table) {
     let ours = |world: &Schedule| Some(Search::new(world, CORNER).layered().unwrap()?.cost());
     let theirs = |world: &Schedule| {
+        let frames: Vec<_> = (0..world.period).map(|tick| world.frame(tick)).collect();
         let onward = |&(pos, tick): &(Pos, u32)| {
             let later = if u64::from(tick) + 1 == world.period { 0 } else { tick + 1 };
-            successors::<_, _, _, 5>(&world.frame(tick.into()), &pos, |next, _| (next, later))
+            lazily::<_, _, 5>(&frames[tick as usize], &pos).map(move |(next, _)| (next, later))
         };
         Some(
             peer::bfs(&(CORNER, 0), onward, |&(pos, _)| pos == world.blocked.bottom_right())?.len()
@@ -280,11 +297,11 @@ pub fn short(table: &mut Table) {
     let queries: Vec<_> =
         pairs.filter(|&(from, to)| is_clear(from) && is_clear(to)).take(1000).collect();
     let cases: Vec<_> = queries.iter().map(|&(from, to)| (Terrain(&grid, to), from)).collect();
-    race_bfs::<_, _, 4>(table, "`bfs` 11 steps on 4096²", &cases);
+    race_bfs(table, "`bfs` 11 steps on 4096²", &cases, lazily::<_, _, 4>);
     let map = Map::new(&grid, |&cell| cell != b'#');
     let ours = &mut || total(&queries, |&(from, to)| Some(map.route(from, to).unwrap()?.cost()));
     let theirs = |(world, from): &(Terrain<'_>, Pos)| {
-        let onward = |pos: &Pos| successors::<_, _, _, 4>(world, pos, |next, cost| (next, cost));
+        let onward = |pos: &Pos| lazily::<_, _, 4>(world, pos);
         Some(peer::astar(from, onward, |pos| pos.manhattan(world.1), |&pos| pos == world.1)?.1)
     };
     table.race(

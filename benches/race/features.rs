@@ -13,7 +13,7 @@ use pathfinding::prelude as peer;
 use crate::maps::{self, is_open};
 use crate::table::{Table, total};
 use crate::walking::bordered;
-use crate::worlds::{Crossing, Terrain, successors};
+use crate::worlds::{Crossing, Terrain, lazily};
 
 const CORNER: Pos = Pos::new(0, 0);
 
@@ -104,8 +104,7 @@ fn on_maps(table: &mut Table, side: usize, grids: &[Grid<u8>]) {
 fn on_rules(table: &mut Table, side: usize, grid: &Grid<u8>) {
     let (world, start) = (Crossing::<true>(grid), (CORNER, Dir::Right));
     let theirs = &mut || {
-        let onward =
-            |state: &(Pos, Dir)| successors::<_, _, _, 3>(&world, state, |next, cost| (next, cost));
+        let onward = |state: &(Pos, Dir)| lazily::<_, _, 3>(&world, state);
         peer::astar_bag(
             &start,
             onward,
@@ -125,7 +124,7 @@ fn on_rules(table: &mut Table, side: usize, grid: &Grid<u8>) {
     let world = Terrain(grid, grid.bottom_right());
     let (search, onward) = (
         || Search::new(&world, CORNER),
-        |pos: &Pos| successors::<_, _, _, 4>(&world, pos, |next, _| next),
+        |pos: &Pos| lazily::<_, _, 4>(&world, pos).map(|step| step.0),
     );
     let mut race = |name: &str, ours: &mut dyn FnMut() -> u64, theirs: &mut dyn FnMut() -> u64| {
         table.race(format!("{name} {side}²"), 1, ours, &mut [("pathfinding", theirs)])
@@ -136,7 +135,7 @@ fn on_rules(table: &mut Table, side: usize, grid: &Grid<u8>) {
     race("`depth_first`", &mut || search().depth_first().count() as u64, &mut || {
         peer::dfs_reach(CORNER, onward).count() as u64
     });
-    let weighted = |pos: &Pos| onward(pos).into_iter().map(|to| (to, 1_u64));
+    let weighted = |pos: &Pos| onward(pos).map(|to| (to, 1_u64));
     race("`cheapest_first`", &mut || search().cheapest_first().count() as u64, &mut || {
         peer::dijkstra_reach(&CORNER, weighted).count() as u64
     });

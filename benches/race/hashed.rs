@@ -5,7 +5,7 @@ use gridseek::{Dir, Grid, Pos, Search, State};
 
 use crate::engines::{race_astar, race_bfs};
 use crate::table::{Table, total};
-use crate::worlds::successors;
+use crate::worlds::{gathered, lazily};
 use crate::{fifteen, maps, ricochet, rush_hour, sokoban};
 
 /// The 15-puzzle as most people first write it: an array of tiles, and Manhattan distance.
@@ -43,18 +43,19 @@ impl State for Tiles {
     }
 }
 
-/// Positions that many moves from the goal along a random route that never turns back.
+/// A position that many moves from the goal, along a random route that never turns back.
+fn scramble(rng: &mut Rng, moves: usize) -> ((), Tiles) {
+    let mut route = vec![Tiles(std::array::from_fn(|cell| cell as u8))];
+    while route.len() <= moves {
+        let next = route[route.len() - 1].apply(&(), Dir::ALL[rng.usize(..4)]);
+        route.extend(next.filter(|next| route.len() < 2 || *next != route[route.len() - 2]));
+    }
+    ((), route[moves])
+}
+
 fn scrambles(moves: usize, count: usize) -> Vec<((), Tiles)> {
     let mut rng = Rng::with_seed(moves as u64);
-    let mut scramble = || {
-        let mut route = vec![Tiles(std::array::from_fn(|cell| cell as u8))];
-        while route.len() <= moves {
-            let next = route[route.len() - 1].apply(&(), Dir::ALL[rng.usize(..4)]);
-            route.extend(next.filter(|next| route.len() < 2 || *next != route[route.len() - 2]));
-        }
-        ((), route[moves])
-    };
-    (0..count).map(|_| scramble()).collect()
+    (0..count).map(|_| scramble(&mut rng, moves)).collect()
 }
 
 /// Random puzzles, of those that `bfs` ends within this range of states.
@@ -110,50 +111,66 @@ fn warehouse(
 }
 
 pub fn race(table: &mut Table) {
-    for (states, moves, count) in [("10⁴", 12, 20), ("10⁶", 18, 1), ("10⁷", 22, 1)] {
-        race_bfs::<_, _, 4>(
+    for (name, states, moves, count) in [
+        ("10⁴", 7_000..20_000, 12, 10),
+        ("10⁶", 700_000..2_000_000, 19, 1),
+        ("10⁷", 7_000_000..14_000_000, 22, 1),
+    ] {
+        let cases = sized(states, count, |rng| Some(scramble(rng, moves)));
+        race_bfs(
             table,
-            &format!("`bfs` sliding tiles, about {states} states"),
-            &scrambles(moves, count),
+            &format!("`bfs` sliding tiles, {name} states"),
+            &cases,
+            gathered::<_, _, 4>,
         );
     }
-    for (moves, count) in [(32, 20), (50, 4)] {
-        race_astar::<_, _, 4>(
+    for (moves, count) in [(32, 50), (56, 10)] {
+        race_astar(
             table,
             &format!("`astar` sliding tiles, {moves} moves deep"),
             &scrambles(moves, count),
+            gathered::<_, _, 4>,
         );
     }
-    race_bfs::<_, _, 16>(
+    race_bfs(
         table,
         "`bfs` sliding robots, 10⁴ states",
         &sized(7_000..20_000, 10, |rng| robots(rng, 10)),
+        gathered::<_, _, 16>,
     );
-    race_bfs::<_, _, 16>(
+    race_bfs(
         table,
         "`bfs` sliding robots, 10⁶ states",
         &sized(500_000..2_000_000, 1, |rng| robots(rng, 20)),
+        gathered::<_, _, 16>,
     );
-    race_bfs::<_, _, 48>(table, "`bfs` Rush Hour, 10⁴ states", &sized(7_000..20_000, 10, traffic));
-    race_astar::<_, _, 48>(
+    race_bfs(
+        table,
+        "`bfs` Rush Hour, 10⁴ states",
+        &sized(7_000..20_000, 10, traffic),
+        gathered::<_, _, 48>,
+    );
+    race_astar(
         table,
         "`astar` Rush Hour, 10⁵ states",
         &sized(50_000..200_000, 2, traffic),
+        gathered::<_, _, 48>,
     );
-    race_bfs::<_, _, 4>(
+    race_bfs(
         table,
         "`bfs` Sokoban, 10⁴ states",
-        &sized(7_000..20_000, 10, |rng| warehouse(rng, 4, 2)),
+        &sized(5_000..20_000, 10, |rng| warehouse(rng, 5, 2)),
+        gathered::<_, _, 4>,
     );
-    let large = sized(500_000..2_000_000, 1, |rng| warehouse(rng, 5, 4));
-    race_bfs::<_, _, 4>(table, "`bfs` Sokoban, 10⁶ states", &large);
-    race_astar::<_, _, 4>(table, "`astar` Sokoban, 10⁶ states", &large);
+    let large = sized(500_000..3_000_000, 1, |rng| warehouse(rng, 6, 4));
+    race_bfs(table, "`bfs` Sokoban, 10⁶ states", &large, gathered::<_, _, 4>);
+    race_astar(table, "`astar` Sokoban, 10⁶ states", &large, gathered::<_, _, 4>);
     table.mean("hashed", &[2.0]);
 }
 
 pub fn dfs(table: &mut Table) {
     let bounds = fifteen::Bounds::new();
-    for (moves, count) in [(24, 200), (44, 30), (70, 6)] {
+    for (moves, count) in [(24, 300), (44, 100), (70, 20)] {
         let line = |(_, tiles): ((), Tiles)| tiles.0.map(|tile| tile.to_string()).join(" ");
         let starts: Vec<_> = scrambles(moves, count)
             .into_iter()
@@ -162,9 +179,7 @@ pub fn dfs(table: &mut Table) {
         let ours =
             |&start: &fifteen::Tiles| Some(Search::new(&bounds, start).dfs().unwrap()?.cost());
         let theirs = |start: &fifteen::Tiles| {
-            let onward = |state: &fifteen::Tiles| {
-                successors::<_, _, _, 4>(&bounds, state, |next, cost| (next, cost))
-            };
+            let onward = |state: &fifteen::Tiles| lazily::<_, _, 4>(&bounds, state);
             Some(
                 pathfinding::prelude::idastar(
                     start,

@@ -159,6 +159,6 @@ impl Table {
 }
 
 /// Adds up the answers for many inputs, with one that has none counted as 0 and the others from 1.
-pub fn total<T>(inputs: &[T], mut answer: impl FnMut(&T) -> Option<u64>) -> u64 {
+pub fn total<'a, T>(inputs: &'a [T], mut answer: impl FnMut(&'a T) -> Option<u64>) -> u64 {
     inputs.iter().map(|input| answer(black_box(input)).map_or(0, |answer| answer + 1)).sum()
 }

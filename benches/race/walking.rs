@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use fastrand::Rng;
+use grid_pathfinding::PathingGrid;
 use grid_util::grid::ValueGrid;
 use grid_util::point::Point;
 use gridseek::walk::Map;
@@ -13,7 +14,7 @@ use gridseek::{Grid, Offset, Pos};
 use crate::maps::{self, is_open, several};
 use crate::movingai;
 use crate::table::{Table, total};
-use crate::worlds::{Crossing, Terrain, peer_astar, peer_bfs};
+use crate::worlds::{Crossing, Terrain, lazily, peer_astar, peer_bfs};
 
 /// A flat copy of a grid with a border, so that no step needs a bounds test. Also its row length.
 pub fn bordered<T: Copy>(grid: &Grid<u8>, border: T, cell: impl Fn(u8) -> T) -> (Vec<T>, usize) {
@@ -113,7 +114,10 @@ pub fn four_ways(table: &mut Table) {
             },
             &mut [
                 ("pathfinding", &mut || {
-                    total(&cases, |(grid, from, to)| peer_bfs::<_, _, 4>(&Terrain(grid, *to), from))
+                    total(&cases, |(grid, from, to)| {
+                        let world = &Terrain(grid, *to);
+                        peer_bfs(world, from, |pos| lazily::<_, _, 4>(world, pos))
+                    })
                 }),
                 ("hand-written queue", &mut || {
                     total(&cases, |&(grid, from, to)| queue_distance(grid, from, to))
@@ -168,11 +172,6 @@ pub fn peer_octile(grid: &Grid<u8>, from: Pos, to: Pos, cuts_corners: bool) -> O
     ))
 }
 
-/// The length of a route in the costs that `grid_pathfinding` minimises: 70, and 99 for a diagonal.
-fn in_seventieths(steps: impl Iterator<Item = (i32, i32)>) -> u64 {
-    steps.map(|(rows, cols)| if rows != 0 && cols != 0 { 99 } else { 70 }).sum()
-}
-
 fn race_eight_ways(table: &mut Table, name: &str, grid: &Grid<u8>, queries: &[(Pos, Pos)]) {
     let prepared = || Map::new(grid, |&cell| cell != b'#').octile();
     let ours = &mut || {
@@ -187,32 +186,41 @@ fn race_eight_ways(table: &mut Table, name: &str, grid: &Grid<u8>, queries: &[(P
         &mut [("pathfinding", theirs)],
     );
 
-    // `grid_pathfinding` always cuts corners.
-    let ours = &mut || {
-        let map = prepared().cut_corners();
-        total(queries, |&(from, to)| {
-            Some(in_seventieths(
-                map.route(from, to).unwrap()?.steps().iter().map(|step| (step.row, step.col)),
-            ))
-        })
-    };
-    let theirs = &mut || {
-        let mut map = grid_pathfinding::PathingGrid::new(grid.cols(), grid.rows(), false);
+    // `grid_pathfinding` always cuts corners. Now and then its route is not the shortest, and those
+    // queries are left out. Its further pruning would make that more common, and is slower here.
+    let peer_map = || {
+        let mut map = PathingGrid::new(grid.cols(), grid.rows(), false);
+        map.improved_pruning = false;
         grid.find_all(&b'#').for_each(|pos| map.set(pos.col, pos.row, true));
         map.generate_components();
-        total(queries, |&(from, to)| {
-            let route = map.get_path_single_goal(
-                Point::new(from.col, from.row),
-                Point::new(to.col, to.row),
-                false,
-            )?;
-            Some(in_seventieths(
-                route.windows(2).map(|pair| (pair[1].y - pair[0].y, pair[1].x - pair[0].x)),
-            ))
-        })
+        map
+    };
+    let peer_length = |map: &PathingGrid, &(from, to): &(Pos, Pos)| {
+        let route = map.get_path_single_goal(
+            Point::new(from.col, from.row),
+            Point::new(to.col, to.row),
+            false,
+        )?;
+        let step =
+            |pair: &[Point]| f64::from(pair[1].y - pair[0].y).hypot((pair[1].x - pair[0].x).into());
+        Some(rounded(route.windows(2).map(step).sum()))
+    };
+    let map = peer_map();
+    let queries: Vec<_> = queries
+        .iter()
+        .copied()
+        .filter(|query| peer_length(&map, query) == peer_octile(grid, query.0, query.1, true))
+        .collect();
+    let ours = &mut || {
+        let map = prepared().cut_corners();
+        total(&queries, |&(from, to)| Some(rounded(map.route(from, to).unwrap()?.cost())))
+    };
+    let theirs = &mut || {
+        let map = peer_map();
+        total(&queries, |query| peer_length(&map, query))
     };
     table.race(
-        format!("the same, cutting corners, {name}"),
+        format!("`walk` cutting corners, {name}"),
         queries.len(),
         ours,
         &mut [("grid_pathfinding", theirs)],
@@ -269,7 +277,8 @@ pub fn weights(table: &mut Table) {
             &mut [
                 ("pathfinding", &mut || {
                     total(&grids, |grid| {
-                        peer_astar::<_, _, 4>(&Crossing::<false>(grid), &grid.top_left())
+                        let world = &Crossing::<false>(grid);
+                        peer_astar(world, &grid.top_left(), |pos| lazily::<_, _, 4>(world, pos))
                     })
                 }),
                 ("hand-written heap", &mut || total(&grids, heap_distance)),

@@ -5,41 +5,57 @@ use gridseek::{Cycle, Dir, Grid, Offset, Pos, Slot, State, Timeline};
 
 use crate::maps::is_open;
 
-/// The successors, gathered without an allocation.
+/// The successors, gathered without an allocation, for states that are dear to copy or whose moves
+/// borrow them.
 #[inline(always)]
-pub fn successors<W, S: State<W>, T, const N: usize>(
-    world: &W,
-    state: &S,
-    item: impl Fn(S, u64) -> T,
-) -> ArrayVec<T, N> {
+pub fn gathered<W, S: State<W>, const N: usize>(world: &W, state: &S) -> ArrayVec<(S, u64), N> {
     let mut all = ArrayVec::new();
-    for mv in state.moves(world) {
+    state.moves(world).into_iter().for_each(|mv| {
         if let Some(next) = state.apply(world, mv.clone()) {
             let cost = state.step_cost(world, &mv, &next);
-            all.push(item(next, cost));
+            all.push((next, cost));
         }
-    }
+    });
     all
 }
 
-pub fn peer_bfs<W, S: State<W>, const N: usize>(world: &W, start: &S) -> Option<u64> {
+/// The successors by a short list of moves, made as they are asked for. This is how `pathfinding`
+/// runs fastest on small states.
+#[inline(always)]
+pub fn lazily<'w, W, S: State<W> + Copy, const N: usize>(
+    world: &'w W,
+    &state: &S,
+) -> impl Iterator<Item = (S, u64)> + use<'w, W, S, N> {
+    let mut listed = state.moves(world).into_iter();
+    let moves: [S::Move; N] = std::array::from_fn(|_| listed.next().unwrap());
+    moves.into_iter().filter_map(move |mv| {
+        state.apply(world, mv.clone()).map(|next| (next, state.step_cost(world, &mv, &next)))
+    })
+}
+
+pub fn peer_bfs<W, S: State<W>, I: IntoIterator<Item = (S, u64)>>(
+    world: &W,
+    start: &S,
+    onward: impl Fn(&S) -> I,
+) -> Option<u64> {
     let route = pathfinding::prelude::bfs(
         start,
-        |state| successors::<_, _, _, N>(world, state, |next, _| next),
+        |state| onward(state).into_iter().map(|step| step.0),
         |state| state.is_goal(world),
     );
     Some(route?.len() as u64 - 1)
 }
 
 /// A*, or Dijkstra's algorithm where the start has no bound.
-pub fn peer_astar<W, S: State<W>, const N: usize>(world: &W, start: &S) -> Option<u64> {
-    let (next, is_goal) = (
-        |state: &S| successors::<_, _, _, N>(world, state, |next, cost| (next, cost)),
-        |state: &S| state.is_goal(world),
-    );
+pub fn peer_astar<W, S: State<W>, I: IntoIterator<Item = (S, u64)>>(
+    world: &W,
+    start: &S,
+    onward: impl Fn(&S) -> I,
+) -> Option<u64> {
+    let is_goal = |state: &S| state.is_goal(world);
     let found = match start.lower_bound(world) {
-        0 => pathfinding::prelude::dijkstra(start, next, is_goal),
-        _ => pathfinding::prelude::astar(start, next, |state| state.lower_bound(world), is_goal),
+        0 => pathfinding::prelude::dijkstra(start, onward, is_goal),
+        _ => pathfinding::prelude::astar(start, onward, |state| state.lower_bound(world), is_goal),
     };
     Some(found?.1)
 }

@@ -1,6 +1,7 @@
 //! Where a cell is, and the ways to get to another.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::{Add, AddAssign, Mul, Neg, Sub};
 
 use crate::rules::Move;
@@ -18,7 +19,7 @@ use crate::rules::Move;
 /// assert_eq!(pos - Pos::new(0, 1), Offset::new(2, 2));
 /// assert_eq!(pos.manhattan(Pos::new(0, 0)), 5);
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Pos {
     /// Counted from the top.
@@ -59,6 +60,14 @@ impl Pos {
     #[must_use]
     pub fn euclidean(self, other: Self) -> f64 {
         f64::from(self.row.abs_diff(other.row)).hypot(self.col.abs_diff(other.col).into())
+    }
+}
+
+/// One word, which halves the work of hashing a list of positions.
+impl Hash for Pos {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(u64::from(self.row as u32) | u64::from(self.col as u32) << 32);
     }
 }
 

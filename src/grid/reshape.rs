@@ -40,47 +40,11 @@ impl<T> Grid<T> {
         Ok(())
     }
 
-    /// Puts a column left of column `at`; `at == cols()` appends it. A 0x0 grid takes any length.
-    ///
-    /// # Errors
-    /// If the column has the wrong length, or the grid would be too large. The grid is then
-    /// unchanged.
-    ///
-    /// # Panics
-    /// If `at > cols()`.
-    #[track_caller]
-    pub fn insert_col(
-        &mut self,
-        at: usize,
-        col: impl IntoIterator<Item = T>,
-    ) -> Result<(), GridError> {
-        let col = new_line(at, col, self.cols, self.rows)?;
-        let (rows, cols) = (col.len(), self.cols + 1);
-        let mut cells = room_for(rows, cols)?;
-        let mut old = std::mem::take(self).cells.into_iter();
-        for cell in col {
-            cells.extend(old.by_ref().take(at));
-            cells.push(cell);
-            cells.extend(old.by_ref().take(cols - 1 - at));
-        }
-        *self = Self { rows, cols, cells };
-        Ok(())
-    }
-
     /// Takes out a row, if there is such a row.
     pub fn remove_row(&mut self, at: usize) -> Option<Vec<T>> {
         (at < self.rows).then(|| {
             self.rows -= 1;
             self.cells.drain(at * self.cols..(at + 1) * self.cols).collect()
-        })
-    }
-
-    /// Takes out a column, if there is such a column.
-    pub fn remove_col(&mut self, at: usize) -> Option<Vec<T>> {
-        (at < self.cols).then(|| {
-            let mut cols = (0..self.cols).cycle();
-            self.cols -= 1;
-            self.cells.extract_if(.., |_| cols.next() == Some(at)).collect()
         })
     }
 
@@ -125,6 +89,47 @@ impl<T: Clone> Grid<T> {
         self.cells.fill(value);
     }
 
+    /// Puts a column left of column `at`; `at == cols()` appends it. A 0x0 grid takes any length.
+    ///
+    /// # Errors
+    /// If the column has the wrong length, or the grid would be too large. The grid is then
+    /// unchanged.
+    ///
+    /// # Panics
+    /// If `at > cols()`.
+    #[track_caller]
+    pub fn insert_col(
+        &mut self,
+        at: usize,
+        col: impl IntoIterator<Item = T>,
+    ) -> Result<(), GridError> {
+        let col = new_line(at, col, self.cols, self.rows)?;
+        let (rows, cols) = (col.len(), self.cols + 1);
+        let mut cells = room_for(rows, cols)?;
+        for (row, cell) in col.into_iter().enumerate() {
+            let (left, right) = self.cells[row * self.cols..][..self.cols].split_at(at);
+            cells.extend_from_slice(left);
+            cells.push(cell);
+            cells.extend_from_slice(right);
+        }
+        *self = Self { rows, cols, cells };
+        Ok(())
+    }
+
+    /// Takes out a column, if there is such a column.
+    pub fn remove_col(&mut self, at: usize) -> Option<Vec<T>> {
+        (at < self.cols).then(|| {
+            let (col, mut cells) =
+                (self.col(at).cloned().collect(), Vec::with_capacity(self.cells.len()));
+            for row in self.iter_rows() {
+                cells.extend_from_slice(&row[..at]);
+                cells.extend_from_slice(&row[at + 1..]);
+            }
+            (self.cols, self.cells) = (self.cols - 1, cells);
+            col
+        })
+    }
+
     /// A copy of the rectangle whose top left cell is `corner`.
     ///
     /// ```
@@ -167,14 +172,17 @@ impl<T: Clone> Grid<T> {
 
     /// Turns rows into columns.
     pub fn transpose(&mut self) {
-        // Square blocks keep both the reads and the writes in the cache.
-        const BLOCK: usize = 16;
+        // A band of rows at a time keeps both the reads and the writes in the cache.
+        const BAND: usize = 8;
         let (rows, cols) = (self.rows, self.cols);
         let mut cells = self.cells.clone();
-        for (block, band) in self.cells.chunks((BLOCK * cols).max(1)).enumerate() {
-            for (col, target) in cells.chunks_exact_mut(rows).enumerate() {
-                for (cell, row) in target[block * BLOCK..].iter_mut().zip(band.chunks_exact(cols)) {
-                    cell.clone_from(&row[col]);
+        for top in (0..rows).step_by(BAND) {
+            let band: [&[T]; BAND] = std::array::from_fn(|row| self.row((top + row).min(rows - 1)));
+            for (col, target) in (0..cols).zip(cells.chunks_exact_mut(rows)) {
+                let copy = |(cell, row): (&mut T, &[T])| cell.clone_from(&row[col]);
+                match target[top..].first_chunk_mut::<BAND>() {
+                    Some(whole) => whole.iter_mut().zip(band).for_each(copy),
+                    None => target[top..].iter_mut().zip(band).for_each(copy),
                 }
             }
         }

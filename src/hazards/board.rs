@@ -1,10 +1,9 @@
 //! The obstacles and the rules, stated once and plainly, a cell at a time.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use foldhash::fast::FixedState;
+use rustc_hash::FxHashMap;
 
 use super::masks::Reels;
 use super::{Drift, HazardError};
@@ -33,7 +32,7 @@ pub struct Hazards<'r> {
     pub(super) films: Vec<Vec<BitGrid>>,
     pub(super) patrols: Vec<Vec<Pos>>,
     /// For each cell that a patrol visits: which patrol, and where in its route.
-    visits: HashMap<Pos, Vec<(usize, usize)>, FixedState>,
+    visits: FxHashMap<Pos, Vec<(usize, usize)>>,
     pub(super) tests: Vec<(Test<'r>, Cycle)>,
     /// Ends with [`Offset::STAY`] if the walker may wait.
     pub(super) steps: Vec<Offset>,
@@ -51,7 +50,7 @@ impl<'r> Hazards<'r> {
             drifts: Vec::new(),
             films: Vec::new(),
             patrols: Vec::new(),
-            visits: HashMap::default(),
+            visits: FxHashMap::default(),
             tests: Vec::new(),
             steps: Offset::ORTHOGONAL.into_iter().chain([Offset::STAY]).collect(),
             free_on_entry: false,

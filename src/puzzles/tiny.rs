@@ -102,20 +102,17 @@ impl Tiny {
         self.stride - 1
     }
 
-    /// The cells of the first column, and more beyond the board.
-    #[inline(always)]
-    pub fn first_column(&self) -> u128 {
-        COLUMNS[self.stride() as usize]
-    }
-
     #[inline(always)]
     pub fn pos(&self, bit: u32) -> Pos {
         Pos::new((bit / self.stride) as i32, (bit % self.stride) as i32)
     }
 
     pub fn set(&self, cells: u128) -> BitGrid {
-        BitGrid::from_fn(self.rows as usize, self.cols() as usize, |pos| {
-            cells >> (pos.row as u32 * self.stride + pos.col as u32) & 1 != 0
-        })
+        let mut set = BitGrid::new(self.rows as usize, self.cols() as usize);
+        let rest = std::iter::successors(Some(cells), |cells| Some(cells & cells.wrapping_sub(1)));
+        set.extend(
+            rest.take_while(|&cells| cells != 0).map(|cells| self.pos(cells.trailing_zeros())),
+        );
+        set
     }
 }

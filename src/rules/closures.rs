@@ -1,5 +1,6 @@
 //! Rules made of closures. They wrap no state, so results hold the user's own type.
 
+use super::view::each_move;
 use super::{Cycle, Move, Rules, Slot, TimedRules};
 
 /// A closure that lists successors with their costs. A move is a place in that list.
@@ -17,11 +18,16 @@ where
     type Move = usize;
 
     #[inline(always)]
-    fn expand(&self, state: &S, _: Option<&usize>, mut visit: impl FnMut(usize, S, u64)) {
+    fn attempt(
+        &self,
+        state: &S,
+        _: Option<&usize>,
+        mut visit: impl FnMut(Option<(usize, S, u64)>),
+    ) {
         let successors = (self.successors)(state).into_iter().enumerate();
         successors.for_each(
             #[inline(always)]
-            |(place, (next, cost))| visit(place, next, cost),
+            |(place, (next, cost))| visit(Some((place, next, cost))),
         );
     }
 
@@ -47,20 +53,22 @@ where
     type Move = L::Item;
 
     #[inline(always)]
-    fn expand(
+    fn attempt(
         &self,
         state: &S,
         previous: Option<&L::Item>,
-        mut visit: impl FnMut(L::Item, S, u64),
+        mut visit: impl FnMut(Option<(L::Item, S, u64)>),
     ) {
-        for mv in self.moves.clone() {
-            if !previous.is_some_and(|previous| mv.wasted_after(previous))
-                && let Some(next) = (self.apply)(state, mv.clone())
-            {
-                let cost = mv.cost();
-                visit(mv, next, cost);
-            }
-        }
+        each_move(
+            self.moves.clone(),
+            #[inline(always)]
+            |mv: L::Item| {
+                if !previous.is_some_and(|previous| mv.wasted_after(previous)) {
+                    let cost = mv.cost();
+                    visit((self.apply)(state, mv.clone()).map(|next| (mv, next, cost)));
+                }
+            },
+        );
     }
 
     #[inline(always)]
@@ -94,11 +102,11 @@ where
     }
 
     #[inline(always)]
-    fn expand_in(&self, &tick: &u64, state: &S, mut visit: impl FnMut(usize, S, u64)) {
+    fn attempt_in(&self, &tick: &u64, state: &S, mut visit: impl FnMut(Option<(usize, S, u64)>)) {
         let successors = (self.successors)(state, tick).into_iter().enumerate();
         successors.for_each(
             #[inline(always)]
-            |(place, next)| visit(place, next, 1),
+            |(place, next)| visit(Some((place, next, 1))),
         );
     }
 
@@ -115,8 +123,13 @@ impl<S, R: Rules<S>, F: Fn(&S) -> u64> Rules<S> for WithBound<R, F> {
     type Move = R::Move;
 
     #[inline(always)]
-    fn expand(&self, state: &S, previous: Option<&R::Move>, visit: impl FnMut(R::Move, S, u64)) {
-        self.0.expand(state, previous, visit);
+    fn attempt(
+        &self,
+        state: &S,
+        previous: Option<&R::Move>,
+        visit: impl FnMut(Option<(R::Move, S, u64)>),
+    ) {
+        self.0.attempt(state, previous, visit);
     }
 
     #[inline(always)]
@@ -143,8 +156,13 @@ impl<S, R: Rules<S>, F: Fn(&S) -> Slot> Rules<S> for WithSlots<R, F> {
     type Move = R::Move;
 
     #[inline(always)]
-    fn expand(&self, state: &S, previous: Option<&R::Move>, visit: impl FnMut(R::Move, S, u64)) {
-        self.0.expand(state, previous, visit);
+    fn attempt(
+        &self,
+        state: &S,
+        previous: Option<&R::Move>,
+        visit: impl FnMut(Option<(R::Move, S, u64)>),
+    ) {
+        self.0.attempt(state, previous, visit);
     }
 
     #[inline(always)]
@@ -177,8 +195,13 @@ impl<S, R: TimedRules<S>, F: Fn(&S) -> Slot> TimedRules<S> for WithSlots<R, F> {
     }
 
     #[inline(always)]
-    fn expand_in(&self, frame: &R::Frame, state: &S, visit: impl FnMut(R::Move, S, u64)) {
-        self.0.expand_in(frame, state, visit);
+    fn attempt_in(
+        &self,
+        frame: &R::Frame,
+        state: &S,
+        visit: impl FnMut(Option<(R::Move, S, u64)>),
+    ) {
+        self.0.attempt_in(frame, state, visit);
     }
 
     #[inline(always)]

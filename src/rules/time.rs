@@ -5,8 +5,6 @@
 //! folded  0 1 2 3 4 2 3 4 2
 //! ```
 
-use super::Slot;
-
 /// A world that changes. The state implements `State<Frame>` and carries no time itself.
 ///
 /// See [the guide](crate::guide::changing_worlds) for an example.
@@ -120,12 +118,15 @@ impl Cycle {
         tick >= self.from_tick
     }
 
-    /// Gives `slot` a copy for each tick of a lap. The ticks before the first lap share the first.
+    /// How far into its lap a folded tick is, or 0 before the first lap.
     #[inline]
-    pub(crate) fn lap_slot(self, tick: u64, slot: Slot) -> Option<Slot> {
-        let phase = tick.saturating_sub(self.from_tick);
-        let lap = Slot::new(phase as usize, usize::try_from(self.period).ok()?);
-        Some(lap.and(slot.index()?, slot.count()))
+    pub(crate) const fn phase(self, tick: u64) -> u64 {
+        tick.saturating_sub(self.from_tick)
+    }
+
+    #[inline]
+    pub(crate) const fn period(self) -> u64 {
+        self.period
     }
 }
 

@@ -17,14 +17,36 @@ pub trait Rules<S> {
     /// The puzzle's moves.
     type Move: Clone;
 
-    /// Visits each legal move that is not wasted after `previous`, with its result and cost.
+    /// Visits each move that is not wasted after `previous`, with its result and cost, or `None` if
+    /// it is illegal. Seeing both lets a caller sort them without a branch.
     #[doc(hidden)]
+    fn attempt(
+        &self,
+        state: &S,
+        previous: Option<&Self::Move>,
+        visit: impl FnMut(Option<(Self::Move, S, u64)>),
+    );
+
+    /// As `attempt`, for the legal moves alone.
+    #[doc(hidden)]
+    #[inline(always)]
     fn expand(
         &self,
         state: &S,
         previous: Option<&Self::Move>,
-        visit: impl FnMut(Self::Move, S, u64),
-    );
+        mut visit: impl FnMut(Self::Move, S, u64),
+    ) {
+        self.attempt(
+            state,
+            previous,
+            #[inline(always)]
+            |step| {
+                if let Some((mv, next, cost)) = step {
+                    visit(mv, next, cost);
+                }
+            },
+        );
+    }
 
     /// The result and cost of one move, if it is on offer and legal.
     #[doc(hidden)]
@@ -55,32 +77,69 @@ pub trait Rules<S> {
     fn slot(&self, _state: &S) -> Option<Slot> {
         None
     }
+
+    /// The slot of a state that was found at an earlier folded tick.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn slot_at(&self, _tick: u64, state: &S) -> Option<Slot> {
+        self.slot(state)
+    }
+}
+
+/// Calls `try_move` for each move. A short list is unrolled however much work a move is, so that
+/// what depends on the move alone is worked out when the program is compiled.
+#[inline(always)]
+pub(super) fn each_move<M>(moves: impl IntoIterator<Item = M>, mut try_move: impl FnMut(M)) {
+    let mut moves = moves.into_iter();
+    if !cfg!(debug_assertions) && matches!(moves.size_hint(), (2..=4, Some(2..=4))) {
+        let Some(mv) = moves.next() else { return };
+        try_move(mv);
+        let Some(mv) = moves.next() else { return };
+        try_move(mv);
+        let Some(mv) = moves.next() else { return };
+        try_move(mv);
+        let Some(mv) = moves.next() else { return };
+        try_move(mv);
+    }
+    moves.for_each(try_move);
 }
 
 #[inline(always)]
-fn expand_state<W: ?Sized, S: State<W>>(
+fn attempt_state<W: ?Sized, S: State<W>>(
     world: &W,
     state: &S,
     previous: Option<&S::Move>,
-    mut visit: impl FnMut(S::Move, S, u64),
+    mut visit: impl FnMut(Option<(S::Move, S, u64)>),
 ) {
-    for mv in state.moves(world) {
-        if previous.is_some_and(|previous| mv.wasted_after(previous)) {
-            continue;
-        }
-        if let Some(next) = state.apply(world, mv.clone()) {
-            let cost = state.step_cost(world, &mv, &next);
-            visit(mv, next, cost);
-        }
-    }
+    each_move(
+        state.moves(world),
+        #[inline(always)]
+        |mv| {
+            if !previous.is_some_and(|previous| mv.wasted_after(previous)) {
+                let next = state.apply(world, mv.clone());
+                visit(next.map(
+                    #[inline(always)]
+                    |next| {
+                        let cost = state.step_cost(world, &mv, &next);
+                        (mv, next, cost)
+                    },
+                ));
+            }
+        },
+    );
 }
 
 impl<W: ?Sized, S: State<W>> Rules<S> for &W {
     type Move = S::Move;
 
     #[inline(always)]
-    fn expand(&self, state: &S, previous: Option<&S::Move>, visit: impl FnMut(S::Move, S, u64)) {
-        expand_state(*self, state, previous, visit);
+    fn attempt(
+        &self,
+        state: &S,
+        previous: Option<&S::Move>,
+        visit: impl FnMut(Option<(S::Move, S, u64)>),
+    ) {
+        attempt_state(*self, state, previous, visit);
     }
 
     #[inline]
@@ -132,7 +191,12 @@ pub trait TimedRules<S> {
     fn frame(&self, tick: u64) -> Self::Frame;
 
     #[doc(hidden)]
-    fn expand_in(&self, frame: &Self::Frame, state: &S, visit: impl FnMut(Self::Move, S, u64));
+    fn attempt_in(
+        &self,
+        frame: &Self::Frame,
+        state: &S,
+        visit: impl FnMut(Option<(Self::Move, S, u64)>),
+    );
 
     #[doc(hidden)]
     fn is_goal_in(&self, frame: &Self::Frame, state: &S) -> bool;
@@ -164,8 +228,13 @@ impl<'w, W: Timeline + ?Sized, S: State<W::Frame<'w>>> TimedRules<S> for &'w W {
     }
 
     #[inline(always)]
-    fn expand_in(&self, frame: &Self::Frame, state: &S, visit: impl FnMut(S::Move, S, u64)) {
-        expand_state(frame, state, None, visit);
+    fn attempt_in(
+        &self,
+        frame: &Self::Frame,
+        state: &S,
+        visit: impl FnMut(Option<(S::Move, S, u64)>),
+    ) {
+        attempt_state(frame, state, None, visit);
     }
 
     #[inline(always)]
@@ -197,8 +266,8 @@ impl<S, R: Rules<S>> TimedRules<S> for Still<R> {
     fn frame(&self, _: u64) {}
 
     #[inline(always)]
-    fn expand_in(&self, (): &(), state: &S, visit: impl FnMut(R::Move, S, u64)) {
-        self.0.expand(state, None, visit);
+    fn attempt_in(&self, (): &(), state: &S, visit: impl FnMut(Option<(R::Move, S, u64)>)) {
+        self.0.attempt(state, None, visit);
     }
 
     #[inline(always)]
@@ -234,18 +303,18 @@ impl<S, R: TimedRules<S>, B: Borrow<R>> Rules<Timed<S>> for Unrolled<R, B> {
     type Move = R::Move;
 
     #[inline(always)]
-    fn expand(
+    fn attempt(
         &self,
         now: &Timed<S>,
         _: Option<&R::Move>,
-        mut visit: impl FnMut(R::Move, Timed<S>, u64),
+        mut visit: impl FnMut(Option<(R::Move, Timed<S>, u64)>),
     ) {
         let (frame, tick) = (self.rules.borrow().frame(now.tick), self.cycle.next(now.tick));
-        self.rules.borrow().expand_in(
+        self.rules.borrow().attempt_in(
             &frame,
             &now.state,
             #[inline(always)]
-            |mv, state, cost| visit(mv, Timed { state, tick }, cost),
+            |step| visit(step.map(|(mv, state, cost)| (mv, Timed { state, tick }, cost))),
         );
     }
 
@@ -269,8 +338,13 @@ impl<S, R: Rules<S>> Rules<S> for Roaming<'_, R> {
     type Move = R::Move;
 
     #[inline(always)]
-    fn expand(&self, state: &S, _: Option<&R::Move>, visit: impl FnMut(R::Move, S, u64)) {
-        self.0.expand(state, None, visit);
+    fn attempt(
+        &self,
+        state: &S,
+        _: Option<&R::Move>,
+        visit: impl FnMut(Option<(R::Move, S, u64)>),
+    ) {
+        self.0.attempt(state, None, visit);
     }
 
     #[inline(always)]

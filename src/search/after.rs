@@ -3,9 +3,10 @@
 use std::hash::Hash;
 use std::task::Poll;
 
+use super::layered::Step;
 use super::store::Store;
 use super::{Clock, Frontier, Layer, Meter, NONE, Repeating, Search, SearchError, Slice};
-use crate::rules::{Rules, Slot, TimedRules};
+use crate::rules::{Rules, TimedRules};
 
 /// The whole layer at each tick, with nothing dropped for having been seen before.
 struct WholeLayer<'r, S, R: TimedRules<S>> {
@@ -20,24 +21,8 @@ struct WholeLayer<'r, S, R: TimedRules<S>> {
 }
 
 /// One frame as still rules.
-struct InFrame<'a, R, F>(&'a R, &'a F);
-
-impl<S, R: TimedRules<S>> Rules<S> for InFrame<'_, R, R::Frame> {
-    type Move = R::Move;
-
-    #[inline(always)]
-    fn expand(&self, state: &S, _: Option<&R::Move>, visit: impl FnMut(R::Move, S, u64)) {
-        self.0.expand_in(self.1, state, visit);
-    }
-
-    fn is_goal(&self, state: &S) -> bool {
-        self.0.is_goal_in(self.1, state)
-    }
-
-    #[inline(always)]
-    fn slot(&self, state: &S) -> Option<Slot> {
-        self.0.slot_in(self.1, state)
-    }
+fn in_frame<'a, R, F>(rules: &'a R, frame: &'a F) -> Step<'a, R, F> {
+    Step { rules, from: frame, to: frame, earlier: None }
 }
 
 impl<S: Clone + Eq + Hash, R: TimedRules<S>> Frontier for WholeLayer<'_, S, R> {
@@ -48,14 +33,14 @@ impl<S: Clone + Eq + Hash, R: TimedRules<S>> Frontier for WholeLayer<'_, S, R> {
             (0, rules.frame(clock.next_tick()))
         });
         while let Some(state) = now.states.get(done) {
-            let arrival = InFrame(rules, &to);
+            let arrival = in_frame(rules, &to);
             if slice.left == 0
                 || !slice.holding(now.bytes() * 2, |slice| next.upkeep(slice, &arrival))?
             {
                 self.under_way = Some((done, to));
                 return Ok(Poll::Pending);
             }
-            InFrame(rules, &self.frame).expand(state, None, |_, state, _| {
+            in_frame(rules, &self.frame).expand(state, None, |_, state, _| {
                 next.visit(state, NONE, &arrival);
             });
             (done, slice.left) = (done + 1, slice.left - 1);
@@ -72,7 +57,7 @@ impl<S: Clone + Eq + Hash, R: TimedRules<S>> Repeating for WholeLayer<'_, S, R> 
     }
 
     fn is_as_remembered(&self) -> bool {
-        let rules = InFrame(self.rules, &self.frame);
+        let rules = in_frame(self.rules, &self.frame);
         self.remembered.len() == self.now.len()
             && self.remembered.iter().all(|state| self.now.find(state, &rules).is_some())
     }
@@ -105,7 +90,7 @@ impl<R, S: Clone + Eq + Hash> Search<R, S> {
         let (frame, mut now) = (rules.frame(cycle.fold(self.tick)), Store::default());
         now.reset(self.starts().next().and_then(|start| rules.slot_in(&frame, start)));
         for start in self.starts() {
-            now.visit(start.clone(), NONE, &InFrame(rules, &frame));
+            now.visit(start.clone(), NONE, &in_frame(rules, &frame));
         }
         let clock = Clock::new(cycle, self.tick, Some(ticks), Layer::of(false, now.len() == 0));
         let mut layer = WholeLayer {

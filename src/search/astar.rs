@@ -1,31 +1,101 @@
 //! A*, which is Dijkstra's algorithm when there is no lower bound.
 //!
-//! States wait in a radix queue under cost plus bound. An inconsistent bound can give a key below
-//! the last one taken. Such states go first, cheapest first (Martelli's rule), which keeps the
-//! answer optimal and the re-expansions polynomial.
+//! States wait in a radix queue under cost plus bound, and those of equal key are expanded as a
+//! batch. An inconsistent bound can give a key below the last one taken. Such states go first,
+//! cheapest first (Martelli's rule), which keeps the answer optimal and the re-expansions polynomial.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::convert::identity;
 use std::hash::Hash;
 use std::task::Poll;
 
+use super::batch::{Batch, FEW, SOURCES, is_plain};
 use super::store::{Link, Seen, Store};
-use super::{Engine, NONE, Outcome, Queue, Search, SearchError, Slice, Solution, Stats};
+use super::{Engine, NONE, Outcome, Queue, Search, SearchError, Slice, Solution, Stats, Width};
 use crate::rules::{DEAD_END, Rules};
 
-/// The cheapest known way to a state.
-#[derive(Clone, Copy, Debug)]
+/// The cheapest known way to a state, in twelve bytes.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, packed(4))]
 pub(super) struct Way {
-    pub cost: u64,
-    parent: u32,
-    /// Whether the state has been taken from the queue at this cost.
-    pub taken: bool,
+    cost: u64,
+    /// The parent plus 1, and [`Way::TAKEN`].
+    from: u32,
+}
+
+impl Way {
+    /// The state has been taken from the queue at this cost.
+    const TAKEN: u32 = 1 << 31;
+
+    #[inline(always)]
+    fn new(cost: u64, parent: u32) -> Self {
+        Self { cost, from: parent.wrapping_add(1) }
+    }
+
+    #[inline(always)]
+    pub fn cost(self) -> u64 {
+        self.cost
+    }
+
+    #[inline(always)]
+    pub fn is_taken(self) -> bool {
+        self.from & Self::TAKEN != 0
+    }
 }
 
 impl Link for Way {
-    #[inline]
+    #[inline(always)]
     fn parent(self) -> u32 {
-        self.parent
+        (self.from & !Self::TAKEN).wrapping_sub(1)
+    }
+}
+
+/// The states that wait to be expanded.
+#[derive(Clone, Debug, Default)]
+struct Open {
+    queue: Queue,
+    /// States whose key is below the queue's floor, by cost.
+    early: BinaryHeap<Reverse<(u64, u32)>>,
+    /// How many were queued at the floor since the last batch was taken.
+    level: usize,
+    max_cost: u64,
+    cut_off: bool,
+}
+
+impl Open {
+    /// Queues a state that is new, or reached more cheaply than before.
+    #[inline(always)]
+    fn relax<S>(
+        &mut self,
+        store: &mut Store<S, Way, true>,
+        seen: Seen,
+        way: Way,
+        rules: &impl Rules<S>,
+    ) {
+        let at = match seen {
+            Seen::New(at) => at,
+            Seen::Old(at) if way.cost < store.links[at].cost => {
+                store.links[at] = way;
+                at
+            }
+            Seen::Old(_) => return,
+        };
+        let bound = rules.lower_bound(&store.states[at]);
+        let key = way.cost.saturating_add(bound);
+        if bound == DEAD_END || key > self.max_cost {
+            self.cut_off |= bound != DEAD_END;
+        } else if key < self.queue.floor() {
+            self.queue_early(way.cost, at);
+        } else {
+            self.level += usize::from(key == self.queue.floor());
+            self.queue.push(key, at as u32);
+        }
+    }
+
+    #[cold]
+    fn queue_early(&mut self, cost: u64, at: usize) {
+        self.early.push(Reverse((cost, at as u32)));
     }
 }
 
@@ -33,18 +103,21 @@ impl Link for Way {
 #[derive(Clone, Debug)]
 pub struct Astar<S> {
     pub(super) store: Store<S, Way, true>,
-    queue: Queue,
-    /// States whose key is below the queue's floor, by cost.
-    early: BinaryHeap<Reverse<(u64, u32)>>,
-    batch: Vec<(S, u64, u64)>,
+    open: Open,
+    width: Width,
+    /// The states last taken, with their costs then. Of these `count`, the caller has been shown
+    /// the first `shown`, and the first `expanded` are expanded.
+    taken: [(u32, u64); SOURCES],
+    count: usize,
+    shown: usize,
+    expanded: usize,
+    batch: Batch<S, Way>,
+    is_bounded: bool,
     /// States reached at a cost that overflows, with their parents. They wait for all others.
     overflowed: Vec<(S, u32)>,
     /// Whether every route that fits has been tried.
-    pub(super) beyond_u64: bool,
-    /// A state taken from the queue and not yet expanded.
-    pub(super) current: Option<usize>,
-    max_cost: Option<u64>,
-    cut_off: bool,
+    beyond_u64: bool,
+    goal: Option<usize>,
 }
 
 impl<S> Astar<S> {
@@ -54,31 +127,40 @@ impl<S> Astar<S> {
     pub fn new() -> Self {
         Self {
             store: Store::default(),
-            queue: Queue::default(),
-            early: BinaryHeap::new(),
-            batch: Vec::new(),
+            open: Open::default(),
+            width: Width::default(),
+            taken: [(0, 0); SOURCES],
+            count: 0,
+            shown: 0,
+            expanded: 0,
+            batch: Batch::default(),
+            is_bounded: false,
             overflowed: Vec::new(),
             beyond_u64: false,
-            current: None,
-            max_cost: None,
-            cut_off: false,
+            goal: None,
         }
     }
 
     /// No state still to be taken lies on a route cheaper than this.
     pub(super) fn floor(&self) -> u64 {
-        self.queue.floor()
+        self.open.queue.floor()
     }
 
-    /// From now on, drops every route that costs more than `most`.
-    pub(super) fn cap_cost(&mut self, most: u64) {
-        self.max_cost = Some(most);
+    pub(super) fn is_beyond_u64(&self) -> bool {
+        self.beyond_u64
+    }
+
+    /// Leaves the state last shown unexpanded, and from now on drops every dearer route.
+    pub(super) fn end_here(&mut self) {
+        (self.open.max_cost, self.is_bounded) = (self.taken[self.shown - 1].1, true);
         self.overflowed.clear();
+        self.taken.copy_within(self.shown.., self.shown - 1);
+        (self.shown, self.count) = (self.shown - 1, self.count - 1);
     }
 
     fn queue_bytes(&self) -> usize {
-        self.queue.bytes()
-            + self.early.capacity() * size_of::<(u64, u32)>()
+        self.open.queue.bytes()
+            + self.open.early.capacity() * size_of::<(u64, u32)>()
             + self.overflowed.capacity() * size_of::<(S, u32)>()
     }
 }
@@ -93,179 +175,148 @@ impl<S: Clone + Eq + Hash> Astar<S> {
     #[inline]
     pub(super) fn set_out<R>(&mut self, search: &Search<R, S>, rules: &impl Rules<S>) {
         self.store.reset(search.starts().next().and_then(|start| rules.slot(start)));
-        self.queue.reset();
-        self.early.clear();
-        self.batch.clear();
+        self.open.queue.reset();
+        self.open.early.clear();
         self.overflowed.clear();
-        (self.beyond_u64, self.current, self.max_cost, self.cut_off) =
-            (false, None, search.max_cost, false);
+        (self.open.max_cost, self.is_bounded) =
+            (search.max_cost.unwrap_or(u64::MAX), search.max_cost.is_some());
+        (self.count, self.shown, self.expanded, self.width) = (0, 0, 0, Width::default());
+        (self.beyond_u64, self.goal, self.open.cut_off) = (false, None, false);
         for start in search.starts() {
-            self.offer(start.clone(), 0, NONE, rules);
+            self.offer(start.clone(), Way::new(0, NONE), rules);
         }
     }
 
     #[inline(always)]
-    fn offer(&mut self, state: S, cost: u64, parent: u32, rules: &impl Rules<S>) {
-        let way = Way { cost, parent, taken: false };
+    fn offer(&mut self, state: S, way: Way, rules: &impl Rules<S>) {
         let seen = self.store.visit(state, way, rules);
-        self.relax(seen, way, rules);
+        self.open.relax(&mut self.store, seen, way, rules);
     }
 
-    /// Queues a state that is new, or reached more cheaply than before.
+    /// Takes the next few waiting states of equal key. `None` if there are none.
     #[inline(always)]
-    fn relax(&mut self, seen: Seen, way: Way, rules: &impl Rules<S>) {
-        let at = match seen {
-            Seen::New(at) => at,
-            Seen::Old(at) if way.cost < self.store.links[at].cost => {
-                self.store.links[at] = way;
-                at
+    fn take(&mut self, rules: &impl Rules<S>) -> Option<()> {
+        self.width.adapt(self.count, std::mem::take(&mut self.open.level));
+        (self.count, self.shown, self.expanded) = (0, 0, 0);
+        while self.count == 0 {
+            let (links, taken, mut count) = (&mut self.store.links[..], &mut self.taken, 0);
+            // A state that was queued again more cheaply has been taken already, and is not counted.
+            let mut take = identity(
+                #[inline(always)]
+                |at: u32| {
+                    let way = &mut links[at as usize];
+                    taken[count % SOURCES] = (at, way.cost);
+                    count += usize::from(!way.is_taken());
+                    way.from |= Way::TAKEN;
+                },
+            );
+            if let Some(Reverse((_, at))) = self.open.early.pop() {
+                take(at);
+            } else if self.open.queue.pop_some(self.width.get(), take).is_none() {
+                self.offer_overflowed(rules)?;
             }
-            Seen::Old(_) => return,
-        };
-        let bound = rules.lower_bound(&self.store.states[at]);
-        let key = way.cost.saturating_add(bound);
-        if bound == DEAD_END || self.max_cost.is_some_and(|most| key > most) {
-            self.cut_off |= bound != DEAD_END;
-        } else if key < self.queue.floor() {
-            self.queue_early(way.cost, at);
-        } else {
-            self.queue.push(key, at as u32);
+            self.count = count;
         }
+        Some(())
     }
 
     #[cold]
-    fn queue_early(&mut self, cost: u64, at: usize) {
-        self.early.push(Reverse((cost, at as u32)));
-    }
-
-    /// The cost of a route with one more step, if that may be followed now.
-    #[inline(always)]
-    fn extend(&mut self, cost: u64, step: u64, next: S, parent: usize) -> Option<(S, u64)> {
-        match cost.checked_add(step) {
-            Some(cost) if self.max_cost.is_none_or(|most| cost <= most) => Some((next, cost)),
-            _ => self.extend_too_far(next, parent),
+    fn offer_overflowed(&mut self, rules: &impl Rules<S>) -> Option<()> {
+        self.overflowed.first()?;
+        self.beyond_u64 = true;
+        for (state, parent) in std::mem::take(&mut self.overflowed) {
+            self.offer(state, Way::new(u64::MAX, parent), rules);
         }
+        Some(())
     }
 
-    #[cold]
-    fn extend_too_far(&mut self, next: S, parent: usize) -> Option<(S, u64)> {
-        if self.max_cost.is_some() {
-            self.cut_off = true;
-        } else if self.beyond_u64 {
-            return Some((next, u64::MAX));
-        } else {
-            self.overflowed.push((next, parent as u32));
-        }
-        None
-    }
-
-    /// Takes the best waiting state.
-    #[inline(always)]
-    fn take(&mut self, rules: &impl Rules<S>) -> Option<usize> {
-        loop {
-            let next = if self.early.is_empty() { self.queue.pop() } else { None };
-            let at = next.or_else(|| self.take_aside(rules))? as usize;
-            if !std::mem::replace(&mut self.store.links[at].taken, true) {
-                return Some(at);
-            }
-        }
-    }
-
-    #[cold]
-    fn take_aside(&mut self, rules: &impl Rules<S>) -> Option<u32> {
-        if self.early.is_empty() && !self.overflowed.is_empty() {
-            self.beyond_u64 = true;
-            for (state, parent) in std::mem::take(&mut self.overflowed) {
-                self.offer(state, u64::MAX, parent, rules);
-            }
-        }
-        self.early.pop().map(|Reverse((_, at))| at).or_else(|| self.queue.pop())
-    }
-
-    /// Expands states, best first, until one is `wanted` (it is then `current`) or none is left.
+    /// Expands states, best first, until one is `wanted` or none is left. `wanted` also gets the
+    /// floor, and sees each state once, before it is expanded.
     #[inline]
     pub(super) fn seek(
         &mut self,
         rules: &impl Rules<S>,
         slice: &mut Slice,
-        mut wanted: impl FnMut(&Self, usize) -> bool,
-    ) -> Result<Poll<bool>, SearchError> {
-        let Some(mut at) = self.current.or_else(|| self.take(rules)) else {
-            return Ok(Poll::Ready(false));
-        };
-        self.current = Some(at);
-        slice.afford(self.store.bytes() + self.queue_bytes())?;
-        let mut left = slice.left;
-        let result = loop {
-            if wanted(self, at) {
-                break Ok(Poll::Ready(true));
+        wanted: impl Fn(&S, u64) -> bool,
+    ) -> Result<Poll<Option<usize>>, SearchError> {
+        loop {
+            if self.expanded == self.count && self.take(rules).is_none() {
+                return Ok(Poll::Ready(None));
             }
-            if left == 0 {
-                break Ok(Poll::Pending);
+            let is_wanted =
+                |&(at, _): &(u32, u64)| wanted(&self.store.states[at as usize], self.floor());
+            if let Some(place) = self.taken[self.shown..self.count].iter().position(is_wanted) {
+                self.shown += place + 1;
+                return Ok(Poll::Ready(Some(self.taken[self.shown - 1].0 as usize)));
             }
-            if self.store.room() == 0 {
-                match slice.holding(self.queue_bytes(), |slice| self.store.upkeep(slice, rules)) {
-                    Ok(true) => {}
-                    other => break other.map(|_| Poll::Pending),
-                }
+            self.shown = self.count;
+            if slice.left == 0 {
+                slice.afford(self.store.bytes() + self.queue_bytes())?;
+                return Ok(Poll::Pending);
             }
-            left -= 1;
-            if self.store.is_dense() {
-                self.expand_slotted(at, rules);
-            } else {
-                self.expand_hashed(at, rules);
+            if self.store.room() == 0
+                && !slice.holding(self.queue_bytes(), |slice| self.store.upkeep(slice, rules))?
+            {
+                return Ok(Poll::Pending);
             }
-            match self.take(rules) {
-                Some(next) => at = next,
-                None => break Ok(Poll::Ready(false)),
-            }
-        };
-        slice.left = left;
-        self.current = (result != Ok(Poll::Ready(false))).then_some(at);
-        result
+            let expanded =
+                self.expand(slice.left.min((self.count - self.expanded) as u64) as usize, rules);
+            (self.expanded, slice.left) = (self.expanded + expanded, slice.left - expanded as u64);
+        }
     }
 
+    /// Expands up to `most` of the states taken, and tells how many.
     #[inline(always)]
-    fn expand_slotted(&mut self, at: usize, rules: &impl Rules<S>) {
-        let (state, cost) = (self.store.states[at].clone(), self.store.links[at].cost);
-        rules.expand(
-            &state,
-            None,
-            #[inline(always)]
-            |_, next, step| {
-                if let Some((next, cost)) = self.extend(cost, step, next, at) {
-                    self.offer(next, cost, at as u32, rules);
-                }
-            },
-        );
+    fn expand(&mut self, most: usize, rules: &impl Rules<S>) -> usize {
+        if !is_plain::<S>() || most >= FEW {
+            let (store, dearest) = (&self.store, std::cell::Cell::new(0));
+            let states = &store.states[..];
+            let sources = self.taken[self.expanded..][..most]
+                .iter()
+                .map(move |&(at, cost)| Some((&states[at as usize], Way::new(cost, at))));
+            let extended = |way: Way, step: u64| {
+                let cost = way.cost.saturating_add(step);
+                dearest.set(dearest.get().max(cost));
+                Way { cost, ..way }
+            };
+            let expanded = store.gather(&mut self.batch, rules, sources, extended);
+            // A batch that touches the bound, or the end of `u64`, is done again one by one.
+            if dearest.get() < self.open.max_cost {
+                let beats = |old: Way, new: Way| old.cost <= new.cost;
+                self.store.visit_batch(
+                    &mut self.batch,
+                    rules,
+                    beats,
+                    #[inline(always)]
+                    |store, seen, way| self.open.relax(store, seen, way, rules),
+                );
+                return expanded;
+            }
+            (self.expanded..self.expanded + expanded)
+                .for_each(|place| self.expand_one(place, rules));
+            return expanded;
+        }
+        self.expand_one(self.expanded, rules);
+        1
     }
 
     #[inline(never)]
-    fn expand_hashed(&mut self, at: usize, rules: &impl Rules<S>) {
-        let (store, mut batch) = (&self.store, std::mem::take(&mut self.batch));
-        let (state, way) = (&store.states[at], store.links[at]);
-        // Going straight back is never cheaper, and one comparison is cheaper than a lookup.
-        let before = store.states.get(way.parent as usize).unwrap_or(state);
+    fn expand_one(&mut self, place: usize, rules: &impl Rules<S>) {
+        let (at, so_far) = self.taken[place];
         rules.expand(
-            state,
+            &self.store.states[at as usize].clone(),
             None,
             #[inline(always)]
             |_, next, step| {
-                if next != *before {
-                    let hash = store.hash(&next, rules);
-                    batch.push((next, hash, step));
-                }
+                let cost = match so_far.checked_add(step) {
+                    Some(cost) if cost <= self.open.max_cost => cost,
+                    _ if self.is_bounded => return self.open.cut_off = true,
+                    _ if self.beyond_u64 => u64::MAX,
+                    _ => return self.overflowed.push((next, at)),
+                };
+                self.offer(next, Way::new(cost, at), rules);
             },
         );
-        store.prefetch(batch.iter().map(|&(_, hash, _)| hash));
-        for (next, hash, step) in batch.drain(..) {
-            if let Some((next, cost)) = self.extend(way.cost, step, next, at) {
-                let way = Way { cost, parent: at as u32, taken: false };
-                let seen = self.store.visit_hashed(hash, next, way, rules);
-                self.relax(seen, way, rules);
-            }
-        }
-        self.batch = batch;
     }
 }
 
@@ -285,22 +336,25 @@ impl<S: Clone + Eq + Hash, R: Rules<S>> Engine<R, S> for Astar<S> {
         slice: &mut Slice,
     ) -> Result<Poll<bool>, SearchError> {
         search.refuse_move_bound("astar")?;
-        self.seek(
-            &search.rules,
-            slice,
-            #[inline(always)]
-            |engine, at| search.rules.is_goal(&engine.store.states[at]),
-        )
+        if self.goal.is_none() {
+            let Poll::Ready(goal) =
+                self.seek(&search.rules, slice, |state, _| search.rules.is_goal(state))?
+            else {
+                return Ok(Poll::Pending);
+            };
+            self.goal = goal;
+        }
+        Ok(Poll::Ready(self.goal.is_some()))
     }
 
     fn best_route(&self, search: &Search<R, S>) -> Outcome<S, R::Move> {
-        let goal = self.current.filter(|&at| search.rules.is_goal(&self.store.states[at]));
-        let end = goal.or_else(|| self.store.nearest(|state| search.rules.lower_bound(state)));
+        let end =
+            self.goal.or_else(|| self.store.nearest(|_, state| search.rules.lower_bound(state)));
         end.map(|end| Solution::trace(&search.rules, self.store.route_to(end))).transpose()
     }
 
     fn stats(&self) -> Stats {
         let (states, memory) = (self.store.len(), self.store.bytes() + self.queue_bytes());
-        Stats { expansions: 0, states, memory, reached: self.floor(), cut_off: self.cut_off }
+        Stats { expansions: 0, states, memory, reached: self.floor(), cut_off: self.open.cut_off }
     }
 }

@@ -2,11 +2,10 @@
 //!
 //! Nothing is pruned for having been seen, or by `wasted_after`: either would lose solutions.
 
-use std::collections::HashSet;
 use std::hash::Hash;
 use std::task::Poll;
 
-use foldhash::fast::FixedState;
+use rustc_hash::FxHashSet;
 
 use super::heap::heap_bytes;
 use super::{Meter, Search, SearchError, Slice, Solution};
@@ -16,7 +15,7 @@ use crate::rules::{DEAD_END, Rules};
 struct Backtrack<S, M> {
     states: Vec<S>,
     moves: Vec<M>,
-    on_route: HashSet<S, FixedState>,
+    on_route: FxHashSet<S>,
     /// A state, the move to it, the cost so far (`None` if it overflows) and its depth.
     branches: Vec<(S, Option<M>, Option<u64>, usize)>,
 }
@@ -98,7 +97,7 @@ impl<R: Rules<S>, S: Clone + Eq + Hash> Search<R, S> {
         self,
         mut prune: impl FnMut(&[S], &[R::Move]) -> bool,
     ) -> impl Iterator<Item = Result<Solution<S, R::Move>, SearchError>> {
-        let mut on_route = HashSet::default();
+        let mut on_route = FxHashSet::default();
         let starts = self.starts().filter(|&start| on_route.insert(start.clone()));
         let mut branches: Vec<_> = starts.map(|start| (start.clone(), None, Some(0), 0)).collect();
         branches.reverse();

@@ -88,17 +88,15 @@ impl<R: Rules<S>, S: Clone + Eq + Hash> Search<R, S> {
         let (mut goals, mut cost) = (Vec::new(), u64::MAX);
         meter.drive(|slice| {
             loop {
-                let wanted = |engine: &Astar<S>, at: usize| {
-                    engine.floor() > cost || rules.is_goal(&engine.store.states[at])
-                };
-                if engine.seek(rules, slice, wanted)?.is_pending() {
+                let wanted = |state: &S, floor| floor > cost || rules.is_goal(state);
+                let Poll::Ready(found) = engine.seek(rules, slice, wanted)? else {
                     return Ok(Poll::Pending);
-                }
-                match engine.current.take().filter(|_| engine.floor() <= cost) {
-                    Some(_) if engine.beyond_u64 => return Err(SearchError::CostOverflow),
+                };
+                match found.filter(|_| engine.floor() <= cost) {
+                    Some(_) if engine.is_beyond_u64() => return Err(SearchError::CostOverflow),
                     Some(goal) => {
-                        cost = engine.store.links[goal].cost;
-                        engine.cap_cost(cost);
+                        cost = engine.store.links[goal].cost();
+                        engine.end_here();
                         goals.push(goal);
                     }
                     None => return Ok(Poll::Ready(())),
@@ -114,12 +112,13 @@ impl<R: Rules<S>, S: Clone + Eq + Hash> Search<R, S> {
             slice.afford(store.bytes().saturating_add(graph.bytes()))?;
             while let Some(state) = store.states.get(from) {
                 let way = store.links[from];
-                if way.taken && way.cost <= cost && !rules.is_goal(state) {
+                if way.is_taken() && way.cost() <= cost && !rules.is_goal(state) {
                     let Some(left) = slice.left.checked_sub(1) else { return Ok(Poll::Pending) };
                     slice.left = left;
                     rules.expand(state, None, |mv, next, step| {
                         let tight = |&to: &usize| {
-                            to != from && way.cost.checked_add(step) == Some(store.links[to].cost)
+                            to != from
+                                && way.cost().checked_add(step) == Some(store.links[to].cost())
                         };
                         if let Some(to) = store.find(&next, rules).filter(tight) {
                             graph.add(from, to, mv);

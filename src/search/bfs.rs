@@ -4,27 +4,22 @@
 //! | earlier layers | expanded  ·  waiting | the next layer
 //!                              ^ next     ^ layer_end
 //! ```
-//!
-//! Hashed states are expanded in batches: first every successor is made and hashed, then all are
-//! looked up, so that their cache misses overlap.
 
 use std::hash::Hash;
 use std::task::Poll;
 
+use super::batch::{Batch, FEW, SOURCES, is_plain};
 use super::store::Store;
 use super::{
     Clock, Engine, Frontier, Layer, NONE, Outcome, Search, SearchError, Slice, Solution, Stats,
 };
 use crate::rules::{Cycle, DEAD_END, Rules};
 
-/// The successors in a batch; with slots, the states expanded between goal tests.
-const BATCH: usize = 64;
-
 /// Layers of states, each made from the one before. It serves `bfs`, `layered` and the walks.
 #[derive(Clone, Debug)]
 pub(super) struct Layers<S, const NUMBERED: bool> {
     pub store: Store<S, u32, NUMBERED>,
-    batch: Vec<(S, u64, u32)>,
+    batch: Batch<S, u32>,
     next: usize,
     pub layer_end: usize,
     pub goal: Option<usize>,
@@ -33,19 +28,29 @@ pub(super) struct Layers<S, const NUMBERED: bool> {
 impl<S, const NUMBERED: bool> Default for Layers<S, NUMBERED> {
     #[inline]
     fn default() -> Self {
-        Self { store: Store::default(), batch: Vec::new(), next: 0, layer_end: 0, goal: None }
+        Self { store: Store::default(), batch: Batch::default(), next: 0, layer_end: 0, goal: None }
     }
 }
 
 impl<S: Clone + Eq + Hash, const NUMBERED: bool> Layers<S, NUMBERED> {
-    /// Makes the starts the first layer.
+    /// Makes the starts the first layer. A world that changes gives its cycle and the folded tick.
     #[inline]
-    pub fn begin(&mut self, starts: impl Iterator<Item = S>, rules: &impl Rules<S>) -> Layer {
-        let mut starts = starts.peekable();
-        self.store.reset(starts.peek().and_then(|start| rules.slot(start)));
-        self.batch.clear();
+    pub fn begin<'s>(
+        &mut self,
+        starts: impl Iterator<Item = &'s S> + Clone,
+        rules: &impl Rules<S>,
+        time: Option<(Cycle, u64)>,
+    ) -> Layer
+    where
+        S: 's,
+    {
+        let slot = starts.clone().next().and_then(|start| rules.slot(start));
+        self.store.reset_for(slot, time.map_or(Cycle::every(1), |(cycle, _)| cycle));
+        if let Some((_, tick)) = time {
+            self.store.index.start_layer(tick, &[], rules);
+        }
         for start in starts {
-            self.store.visit(start, NONE, rules);
+            self.store.visit(start.clone(), NONE, rules);
         }
         (self.next, self.layer_end) = (0, self.store.len());
         self.goal = self.store.states.iter().position(|state| rules.is_goal(state));
@@ -64,12 +69,8 @@ impl<S: Clone + Eq + Hash, const NUMBERED: bool> Layers<S, NUMBERED> {
                 return Ok(Poll::Pending);
             }
             let (from, known) = (self.next, self.store.len());
-            let until = self.layer_end.min(from + (BATCH as u64).min(slice.left) as usize);
-            if self.store.is_dense() {
-                self.expand_slotted(until, rules);
-            } else {
-                self.expand_hashed(until, rules);
-            }
+            let until = self.layer_end.min(from + (SOURCES as u64).min(slice.left) as usize);
+            self.expand(until, rules);
             slice.left -= (self.next - from) as u64;
             if let Some(place) =
                 self.store.states[known..].iter().position(|state| rules.is_goal(state))
@@ -82,59 +83,32 @@ impl<S: Clone + Eq + Hash, const NUMBERED: bool> Layers<S, NUMBERED> {
         Ok(Poll::Ready(Layer::of(false, self.next == self.layer_end)))
     }
 
-    #[inline(never)]
-    fn expand_slotted(&mut self, until: usize, rules: &impl Rules<S>) {
-        let (store, mut at) = (&mut self.store, self.next);
-        while at < until && store.room() > 0 {
+    /// Expands some of the states before `until`.
+    #[inline(always)]
+    fn expand(&mut self, until: usize, rules: &impl Rules<S>) {
+        let (store, at) = (&mut self.store, self.next);
+        if is_plain::<S>() && until - at < FEW {
             let state = store.states[at].clone();
             if rules.lower_bound(&state) != DEAD_END {
                 rules.expand(
                     &state,
                     None,
                     #[inline(always)]
-                    |_, next, _| {
-                        store.visit(next, at as u32, rules);
-                    },
+                    |_, next, _| _ = store.visit(next, at as u32, rules),
                 );
             }
-            at += 1;
-        }
-        self.next = at;
-    }
-
-    #[inline(never)]
-    fn expand_hashed(&mut self, until: usize, rules: &impl Rules<S>) {
-        let (store, batch, mut at) = (&self.store, &mut self.batch, self.next);
-        let most = store.room().min(BATCH);
-        batch.reserve(most);
-        while at < until && batch.len() < most {
-            let state = &store.states[at];
-            // Most puzzles can undo a move, and one comparison is cheaper than a lookup.
-            let before = store.states.get(store.links[at] as usize).unwrap_or(state);
-            if rules.lower_bound(state) != DEAD_END {
-                rules.expand(
-                    state,
-                    None,
-                    #[inline(always)]
-                    |_, next, _| {
-                        if next != *before {
-                            let hash = store.hash(&next, rules);
-                            batch.push((next, hash, at as u32));
-                        }
-                    },
-                );
-            }
-            at += 1;
-        }
-        self.next = at;
-        store.prefetch(batch.iter().map(|&(_, hash, _)| hash));
-        for (state, hash, parent) in batch.drain(..) {
-            self.store.visit_hashed(hash, state, parent, rules);
+            self.next += 1;
+        } else {
+            let sources = store.states[at..until].iter().zip(at as u32..);
+            let sources =
+                sources.map(|source| (rules.lower_bound(source.0) != DEAD_END).then_some(source));
+            self.next += store.gather(&mut self.batch, rules, sources, |parent, _| parent);
+            store.visit_batch(&mut self.batch, rules, |_, _| true, |_, _, _| {});
         }
     }
 
     /// The states from a start to the goal or, without one, to the nearest state.
-    pub fn best_route(&self, distance: impl FnMut(&S) -> u64) -> Option<Vec<S>> {
+    pub fn best_route(&self, distance: impl FnMut(usize, &S) -> u64) -> Option<Vec<S>> {
         Some(self.store.route_to(self.goal.or_else(|| self.store.nearest(distance))?))
     }
 }
@@ -189,7 +163,7 @@ impl<S: Clone + Eq + Hash, R: Rules<S>> Engine<R, S> for Bfs<S> {
 
     #[inline]
     fn begin(&mut self, search: &Search<R, S>) {
-        let first = self.layers.begin(search.starts().cloned(), &search.rules);
+        let first = self.layers.begin(search.starts(), &search.rules, None);
         self.clock = Clock::new(Cycle::every(1), 0, search.max_moves, first);
     }
 
@@ -205,7 +179,7 @@ impl<S: Clone + Eq + Hash, R: Rules<S>> Engine<R, S> for Bfs<S> {
     }
 
     fn best_route(&self, search: &Search<R, S>) -> Outcome<S, R::Move> {
-        let route = self.layers.best_route(|state| search.rules.lower_bound(state));
+        let route = self.layers.best_route(|_, state| search.rules.lower_bound(state));
         route.map(|states| Solution::trace(&search.rules, states)).transpose()
     }
 

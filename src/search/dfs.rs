@@ -10,6 +10,7 @@ use std::task::Poll;
 
 use super::heap::heap_bytes;
 use super::memo::Memo;
+use super::store::MAX_STATES;
 use super::{Engine, Outcome, Search, SearchError, Slice, Solution, Stats};
 use crate::rules::{DEAD_END, Rules};
 
@@ -40,8 +41,8 @@ struct Passes {
     stride: u64,
     /// The most that a route may cost in this pass.
     ceiling: u64,
-    /// The least cost that this pass has cut off.
-    least_cut: Option<u64>,
+    /// One less than the least cost that this pass has cut off, or `u64::MAX` while there is none.
+    below_cut: u64,
     /// The expansions and repeats before this pass.
     began: (u64, u64),
     /// The expansions of the last pass that finished.
@@ -125,7 +126,7 @@ impl<S: Clone + Eq + Hash, M> Dfs<S, M> {
         passes.number += 1;
         passes.ceiling = passes.floor.saturating_add(passes.stride).min(most);
         passes.stride = passes.ceiling - passes.floor;
-        passes.least_cut = None;
+        passes.below_cut = u64::MAX;
         passes.began = (self.expansions, self.memo.repeats);
         passes.abandon_at =
             if passes.stride == 0 { u64::MAX } else { self.expansions + 8 * passes.last_work + 64 };
@@ -145,7 +146,7 @@ impl<S: Clone + Eq + Hash, M> Dfs<S, M> {
     }
 
     fn finish_pass<R: Rules<S>>(&mut self, search: &Search<R, S>) {
-        match self.passes.least_cut {
+        match self.passes.below_cut.checked_add(1) {
             Some(least) if self.best_cost.is_none_or(|best| least < best) => {
                 self.passes.rise(least, self.expansions, self.memo.repeats);
             }
@@ -166,17 +167,28 @@ impl<S: Clone + Eq + Hash, M> Dfs<S, M> {
         self.start_pass(search);
     }
 
-    /// Keeps the route along the path to `end`.
-    #[cold]
-    fn keep_route(&mut self, end: &Waiting<S, M>) {
+    /// Keeps the route along the path to the state on top of the stack.
+    #[inline(never)]
+    fn keep_route(&mut self, bound: u64) {
         self.best.truncate(self.shared);
         self.best.extend_from_slice(&self.path[self.shared..]);
-        self.best.push(end.state.clone());
-        (self.shared, self.best_bound) = (self.path.len(), end.bound);
+        self.best.extend(self.waiting.last().map(|node| node.state.clone()));
+        (self.shared, self.best_bound) = (self.path.len(), bound);
     }
 
-    /// Works through the stack until it is empty, `most` states are expanded, or the table or the
-    /// bound needs the caller.
+    /// Takes the goal on top of the stack. From now on only a cheaper one matters.
+    #[cold]
+    fn take_goal(&mut self, cost: u64) {
+        if self.best_cost.is_none_or(|best| cost < best) {
+            self.keep_route(0);
+            (self.best_cost, self.passes.ceiling) = (Some(cost), cost.saturating_sub(1));
+            self.done = cost <= self.passes.floor;
+        }
+        self.waiting.truncate(if self.done { 0 } else { self.waiting.len() - 1 });
+    }
+
+    /// Works through the stack until it is empty, `most` states are expanded, or the table needs
+    /// more time.
     #[inline(never)]
     fn dive<R: Rules<S, Move = M>>(
         &mut self,
@@ -184,67 +196,76 @@ impl<S: Clone + Eq + Hash, M> Dfs<S, M> {
         most: u64,
         slice: &mut Slice,
     ) -> Poll<()> {
-        let (rules, stop) = (&search.rules, self.expansions + most);
-        while let Some(node) = self.waiting.pop() {
-            let depth = node.depth as usize;
-            let at_limit = search.max_moves == Some(node.depth.into());
+        let (rules, stop, deepest) =
+            (&search.rules, self.expansions + most, search.max_moves.unwrap_or(u64::MAX));
+        while let Some(node) = self.waiting.last() {
+            let (depth, cost, bound) = (node.depth as usize, node.cost, node.bound);
             self.path.truncate(depth);
             self.shared = self.shared.min(depth);
             if rules.is_goal(&node.state) {
-                if self.best_cost.is_none_or(|best| node.cost < best) {
-                    self.keep_route(&node);
-                    (self.best_cost, self.best_bound) = (Some(node.cost), 0);
-                    if node.cost <= self.passes.floor {
-                        self.done = true;
-                        break;
-                    }
-                    self.passes.ceiling = node.cost - 1;
-                }
+                self.take_goal(cost);
                 continue;
             }
-            if node.bound < self.best_bound {
-                self.keep_route(&node);
+            if bound < self.best_bound {
+                self.keep_route(bound);
             }
-            if at_limit {
+            if depth as u64 == deepest {
                 self.cut_off = true;
+                self.waiting.pop();
                 continue;
             }
-            let tabled = self.memo.is_awake(self.expansions) | self.free_moves | (depth > DEEP);
-            if self.expansions == stop || tabled && !self.memo.upkeep(slice, rules) {
-                self.waiting.push(node);
+            if self.expansions == stop {
                 return Poll::Pending;
             }
-            let moves = search.max_moves.map_or(0, |_| node.depth);
-            if tabled && !self.memo.admit(&node.state, node.cost, moves, self.passes.number, rules)
-            {
-                continue;
+            if self.memo.is_awake(self.expansions) || self.free_moves || depth > DEEP {
+                match self.look_up(search, slice) {
+                    Poll::Pending => return Poll::Pending,
+                    Poll::Ready(false) => continue,
+                    Poll::Ready(true) => {}
+                }
             }
             self.expansions += 1;
-            self.expand(node, rules);
+            self.expand(rules);
         }
         Poll::Ready(())
     }
 
+    /// Asks the table whether the state on top of the stack is worth expanding, and drops it if not.
+    #[inline(never)]
+    fn look_up<R: Rules<S>>(&mut self, search: &Search<R, S>, slice: &mut Slice) -> Poll<bool> {
+        if !self.memo.upkeep(slice, &search.rules) {
+            return Poll::Pending;
+        }
+        let is_useless = |node: &mut Waiting<S, M>| {
+            let moves = search.max_moves.map_or(0, |_| node.depth);
+            !self.memo.admit(&node.state, node.cost, moves, self.passes.number, &search.rules)
+        };
+        Poll::Ready(self.waiting.pop_if(is_useless).is_none())
+    }
+
+    /// Moves the state on top of the stack to the path, and stacks its successors.
     #[inline(always)]
-    fn expand<R: Rules<S, Move = M>>(&mut self, node: Waiting<S, M>, rules: &R) {
-        let before = self.path.last().unwrap_or(&node.state);
+    fn expand<R: Rules<S, Move = M>>(&mut self, rules: &R) {
+        let Some(Waiting { state, by, cost: so_far, depth, .. }) = self.waiting.pop() else {
+            return;
+        };
         let counted = if self.beyond_u64 { 0 } else { u64::MAX };
         rules.expand(
-            &node.state,
-            node.by.as_ref(),
+            &state,
+            by.as_ref(),
             #[inline(always)]
             |mv, next, step| {
                 let bound = rules.lower_bound(&next);
                 if bound == DEAD_END {
                     return;
                 }
-                let Some(cost) = node.cost.checked_add(step & counted) else {
+                let Some(cost) = so_far.checked_add(step & counted) else {
                     self.overflowed = true;
                     return;
                 };
                 if self.passes.admits(cost.saturating_add(bound & counted))
-                    && next != node.state
-                    && next != *before
+                    && next != state
+                    && Some(&next) != self.path.last()
                 {
                     self.free_moves |= step == 0;
                     self.waiting.push(Waiting {
@@ -252,12 +273,12 @@ impl<S: Clone + Eq + Hash, M> Dfs<S, M> {
                         by: Some(mv),
                         cost,
                         bound,
-                        depth: node.depth + 1,
+                        depth: depth + 1,
                     });
                 }
             },
         );
-        self.path.push(node.state);
+        self.path.push(state);
     }
 }
 
@@ -266,7 +287,7 @@ impl Passes {
     #[inline(always)]
     fn admits(&mut self, cost: u64) -> bool {
         if cost > self.ceiling {
-            self.least_cut = Some(self.least_cut.map_or(cost, |least| least.min(cost)));
+            self.below_cut = self.below_cut.min(cost - 1);
         }
         cost <= self.ceiling
     }
@@ -328,8 +349,8 @@ impl<S: Clone + Eq + Hash, R: Rules<S>> Engine<R, S> for Dfs<S, R::Move> {
         while !self.done {
             // Twice the stack, because a vector doubles when it grows.
             slice.afford(self.bytes().saturating_mul(2) - self.memo.bytes())?;
-            if self.path.len() > 1 << 30 {
-                return Err(SearchError::TooManyStates { limit: 1 << 30 });
+            if self.path.len() > MAX_STATES {
+                return Err(SearchError::TooManyStates { limit: MAX_STATES });
             }
             // States that own memory may grow fast, so they are weighed often.
             let pace = match self.path.last().map_or(0, heap_bytes) {

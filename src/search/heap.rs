@@ -45,7 +45,7 @@ impl HeapEstimate {
         self.counted = states.len();
         // States that are large, or growing fast, are watched one by one.
         let alarming = each > 1 << 16 || each > self.largest + self.largest / 4;
-        self.pace = if alarming { 1 } else { (self.pace * 4).min(1024) };
+        self.pace = if alarming { 1 } else { (self.pace * 4).min((1 << 17) / each.max(128)) };
         self.largest = self.largest.max(each);
     }
 

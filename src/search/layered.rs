@@ -1,7 +1,7 @@
 //! Earliest arrival in a world that changes: breadth-first search with a frame for each layer.
 //!
 //! A state is visited once for each tick of the cycle's lap, so a finite puzzle ends in an empty
-//! layer. A tick before the first lap never comes again, so its layer is forgotten straight away.
+//! layer.
 
 use std::cell::RefCell;
 use std::hash::Hash;
@@ -9,86 +9,84 @@ use std::task::Poll;
 
 use super::bfs::Layers;
 use super::{Clock, Engine, Frontier, Layer, Outcome, Search, SearchError, Slice, Solution, Stats};
-use crate::rules::{Cycle, Rules, Slot, Timed, TimedRules, Unrolled};
+use crate::rules::{Rules, Slot, Timed, TimedRules, Unrolled};
 
 /// A frame with its folded tick.
 type Framed<F> = (u64, F);
 
-/// Asks about states of any tick, mostly in order, and makes each frame once for a run of them.
-struct AnyTick<'r, R, F>(&'r R, RefCell<Option<Framed<F>>>);
-
-impl<R, F> AnyTick<'_, R, F> {
-    #[cold]
-    fn ask<S, T>(&self, tick: u64, question: impl FnOnce(&F) -> T) -> T
-    where
-        R: TimedRules<S, Frame = F>,
-    {
-        let mut kept = self.1.borrow_mut();
-        kept.take_if(|(kept, _)| *kept != tick);
-        question(&kept.get_or_insert_with(|| (tick, self.0.frame(tick))).1)
-    }
-}
-
-/// The rules that lead from one layer to the next.
-struct Step<'a, R, F> {
-    any_tick: AnyTick<'a, R, F>,
-    cycle: Cycle,
-    from: &'a F,
-    to: &'a F,
-    to_tick: u64,
-}
-
-impl<S, R: TimedRules<S>> Rules<Timed<S>> for Step<'_, R, R::Frame> {
-    type Move = R::Move;
-
-    #[inline(always)]
-    fn expand(
-        &self,
-        now: &Timed<S>,
-        _: Option<&R::Move>,
-        mut visit: impl FnMut(R::Move, Timed<S>, u64),
-    ) {
-        let tick = self.to_tick;
-        self.any_tick.0.expand_in(
-            self.from,
-            &now.state,
-            #[inline(always)]
-            |mv, state, cost| visit(mv, Timed { state, tick }, cost),
-        );
-    }
-
-    #[inline(always)]
-    fn is_goal(&self, next: &Timed<S>) -> bool {
-        self.any_tick.0.is_goal_in(self.to, &next.state)
-    }
-
-    #[inline(always)]
-    fn slot(&self, timed: &Timed<S>) -> Option<Slot> {
-        let rules = self.any_tick.0;
-        let slot = if timed.tick == self.to_tick {
-            rules.slot_in(self.to, &timed.state)
-        } else {
-            self.any_tick.ask(timed.tick, |frame| rules.slot_in(frame, &timed.state))
-        };
-        self.cycle.lap_slot(timed.tick, slot?)
-    }
-}
-
 /// The frames at both ends of the step under way, kept so that each is made once.
 #[derive(Debug)]
 pub struct Frames<F> {
+    /// The ticks that had gone by when the step began.
+    elapsed: Option<u64>,
     from: Option<Framed<F>>,
     to: Option<Framed<F>>,
 }
 
 impl<F> Default for Frames<F> {
+    #[inline]
     fn default() -> Self {
-        Self { from: None, to: None }
+        Self { elapsed: None, from: None, to: None }
+    }
+}
+
+/// The frame of a tick: the one kept, or a new one to keep.
+#[inline]
+fn frame_at<'a, S, R: TimedRules<S>>(
+    rules: &R,
+    kept: &'a mut Option<Framed<R::Frame>>,
+    tick: u64,
+) -> &'a R::Frame {
+    kept.take_if(|kept| kept.0 != tick);
+    &kept.get_or_insert_with(|| (tick, rules.frame(tick))).1
+}
+
+/// The rules that lead from one layer to the next.
+pub(super) struct Step<'a, R, F> {
+    pub rules: &'a R,
+    pub from: &'a F,
+    pub to: &'a F,
+    /// Where layers of other ticks are held too: the tick of `from`, and a place for another frame.
+    pub earlier: Option<(u64, &'a RefCell<Option<Framed<F>>>)>,
+}
+
+impl<S, R: TimedRules<S>> Rules<S> for Step<'_, R, R::Frame> {
+    type Move = R::Move;
+
+    #[inline(always)]
+    fn attempt(
+        &self,
+        state: &S,
+        _: Option<&R::Move>,
+        visit: impl FnMut(Option<(R::Move, S, u64)>),
+    ) {
+        self.rules.attempt_in(self.from, state, visit);
+    }
+
+    #[inline(always)]
+    fn is_goal(&self, next: &S) -> bool {
+        self.rules.is_goal_in(self.to, next)
+    }
+
+    #[inline(always)]
+    fn slot(&self, next: &S) -> Option<Slot> {
+        self.rules.slot_in(self.to, next)
+    }
+
+    #[inline]
+    fn slot_at(&self, tick: u64, state: &S) -> Option<Slot> {
+        match self.earlier {
+            None => self.slot(state),
+            Some((from, _)) if from == tick => self.rules.slot_in(self.from, state),
+            Some((_, other)) => {
+                self.rules.slot_in(frame_at(self.rules, &mut other.borrow_mut(), tick), state)
+            }
+        }
     }
 }
 
 struct TimedFrontier<'a, S, R: TimedRules<S>> {
-    layers: &'a mut Layers<Timed<S>, false>,
+    layers: &'a mut Layers<S, false>,
     rules: &'a R,
     frames: &'a mut Frames<R::Frame>,
 }
@@ -96,27 +94,30 @@ struct TimedFrontier<'a, S, R: TimedRules<S>> {
 impl<S: Clone + Eq + Hash, R: TimedRules<S>> Frontier for TimedFrontier<'_, S, R> {
     #[inline]
     fn advance(&mut self, clock: &Clock, slice: &mut Slice) -> Result<Poll<Layer>, SearchError> {
-        let (rules, Frames { from, to }) = (self.rules, &mut *self.frames);
-        let (tick, to_tick, cycle) = (clock.tick(), clock.next_tick(), clock.cycle());
-        if to.as_ref().is_some_and(|(kept, _)| *kept != to_tick) {
-            *from = to.take();
+        let (rules, Frames { elapsed, from, to }) = (self.rules, &mut *self.frames);
+        let is_new = elapsed.replace(clock.elapsed()) != Some(clock.elapsed());
+        if is_new {
+            std::mem::swap(from, to);
         }
-        from.take_if(|(kept, _)| *kept != tick);
-        let from = &from.get_or_insert_with(|| (tick, rules.frame(tick))).1;
-        let to = &to.get_or_insert_with(|| (to_tick, rules.frame(to_tick))).1;
-        let step = Step { any_tick: AnyTick(rules, RefCell::new(None)), cycle, from, to, to_tick };
-        let layer = self.layers.advance(&step, slice)?;
-        if layer == Poll::Ready(Layer::Open) && !cycle.recurs(to_tick) {
-            self.layers.store.forget(&step);
+        let (from, to) =
+            (frame_at(rules, from, clock.tick()), frame_at(rules, to, clock.next_tick()));
+        let other = RefCell::new(None);
+        let step = Step { rules, from, to, earlier: Some((clock.tick(), &other)) };
+        if is_new {
+            self.layers.store.index.start_layer(
+                clock.next_tick(),
+                &self.layers.store.states,
+                &step,
+            );
         }
-        Ok(layer)
+        self.layers.advance(&step, slice)
     }
 }
 
 /// The engine behind [`Search::layered`], with its memory. See [`Search::run`].
 #[derive(Clone, Debug)]
 pub struct Layered<S> {
-    layers: Layers<Timed<S>, false>,
+    layers: Layers<S, false>,
     clock: Clock,
 }
 
@@ -140,22 +141,11 @@ impl<S: Clone + Eq + Hash, R: TimedRules<S>> Engine<R, S> for Layered<S> {
     type Frames = Frames<R::Frame>;
 
     fn begin(&mut self, search: &Search<R, S>) {
-        let cycle = search.rules.cycle();
+        let (rules, cycle) = (&search.rules, search.rules.cycle());
         let tick = cycle.fold(search.tick);
-        let frame = &search.rules.frame(tick);
-        let step = Step {
-            any_tick: AnyTick(&search.rules, RefCell::new(None)),
-            cycle,
-            from: frame,
-            to: frame,
-            to_tick: tick,
-        };
-        let first = self
-            .layers
-            .begin(search.starts().map(|start| Timed { state: start.clone(), tick }), &step);
-        if !cycle.recurs(tick) {
-            self.layers.store.forget(&step);
-        }
+        let frame = &rules.frame(tick);
+        let step = Step { rules, from: frame, to: frame, earlier: None };
+        let first = self.layers.begin(search.starts(), &step, Some((cycle, tick)));
         self.clock = Clock::new(cycle, tick, search.max_moves, first);
     }
 
@@ -173,13 +163,21 @@ impl<S: Clone + Eq + Hash, R: TimedRules<S>> Engine<R, S> for Layered<S> {
     }
 
     fn best_route(&self, search: &Search<R, S>) -> Outcome<S, R::Move> {
-        let (rules, any_tick) = (&search.rules, AnyTick(&search.rules, RefCell::new(None)));
-        let nearness = |timed: &Timed<S>| {
-            any_tick.ask(timed.tick, |frame| rules.nearness_in(frame, &timed.state))
+        let (rules, cycle, mut frame) = (&search.rules, self.clock.cycle(), None);
+        let nearness = |number, state: &S| {
+            rules.nearness_in(
+                frame_at(rules, &mut frame, self.layers.store.index.tick_of(number)),
+                state,
+            )
         };
         let Some(route) = self.layers.best_route(nearness) else { return Ok(None) };
-        let solution = Solution::trace(&Unrolled::<R, _>::new(rules, self.clock.cycle()), route)?;
-        Ok(Some(solution.map(|timed| timed.state)))
+        let ticks =
+            std::iter::successors(Some(cycle.fold(search.tick)), |&tick| Some(cycle.next(tick)));
+        let route =
+            route.into_iter().zip(ticks).map(|(state, tick)| Timed { state, tick }).collect();
+        Ok(Some(
+            Solution::trace(&Unrolled::<R, _>::new(rules, cycle), route)?.map(|timed| timed.state),
+        ))
     }
 
     fn stats(&self) -> Stats {

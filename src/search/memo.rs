@@ -16,7 +16,7 @@ const CREDIT_PER_HIT: u64 = 6;
 const EXPANSIONS_PER_CREDIT: u64 = 64;
 
 /// One way to a state that no other known way beats.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Label {
     cost: u64,
     /// 0 unless moves are bounded.
@@ -75,14 +75,14 @@ impl<S: Clone + Eq + Hash> Memo<S> {
     pub fn reset(&mut self, slot: Option<Slot>) {
         self.store.reset(slot);
         self.rivals.clear();
-        (self.full, self.credit, self.wake_at, self.lookups, self.repeats) = (false, 0, 32, 0, 0);
+        (self.full, self.credit, self.wake_at, self.lookups, self.repeats) = (false, 0, 64, 0, 0);
     }
 
     /// Whether to use the table for the next state.
     #[inline(always)]
     pub fn is_awake(&mut self, expansions: u64) -> bool {
         if expansions >= self.wake_at {
-            self.credit += expansions / EXPANSIONS_PER_CREDIT + 16;
+            self.credit += expansions / EXPANSIONS_PER_CREDIT + 8;
             self.wake_at = expansions * 2;
         }
         self.credit > 0

@@ -16,6 +16,32 @@ struct Item {
     next: u32,
 }
 
+/// How many items of equal key to take at once.
+///
+/// Many at once is much faster. But where each item brings another of the same key, the search is
+/// running straight at the goal, and the others would be wasted work.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Width {
+    doublings: u32,
+}
+
+impl Width {
+    #[inline]
+    pub fn get(self) -> usize {
+        1 << self.doublings
+    }
+
+    /// Adapts to the number of items `taken` and of those that they queued at the same key.
+    #[inline]
+    pub fn adapt(&mut self, taken: usize, level: usize) {
+        self.doublings = if 4 * level > 3 * taken {
+            self.doublings.saturating_sub(2)
+        } else {
+            (self.doublings + 1).min(5)
+        };
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Queue {
     /// The last key taken.
@@ -37,7 +63,6 @@ impl Queue {
         self.heads.clear();
         self.heads.resize(2, [NONE; 64]);
         self.items.clear();
-        self.items.reserve(32);
     }
 
     #[inline]
@@ -54,17 +79,23 @@ impl Queue {
     #[inline(always)]
     pub fn push(&mut self, key: u64, value: u32) {
         debug_assert!(key >= self.floor);
-        let mut at = self.free;
-        let next = if at == NONE {
-            at = self.items.len() as u32;
-            self.enter(key, at)
-        } else {
-            self.free = self.items[at as usize].next;
-            let next = self.enter(key, at);
-            self.items[at as usize] = Item { key, value, next };
-            return;
-        };
-        self.items.push(Item { key, value, next });
+        if self.free == NONE {
+            self.add_items();
+        }
+        let at = self.free;
+        let next = self.enter(key, at);
+        self.free = std::mem::replace(&mut self.items[at as usize], Item { key, value, next }).next;
+    }
+
+    #[cold]
+    fn add_items(&mut self) {
+        self.free = self.items.len() as u32;
+        let end = self.free + (self.free / 2).clamp(16, 1024);
+        self.items.extend((self.free + 1..=end).map(|next| Item {
+            key: 0,
+            value: 0,
+            next: if next == end { NONE } else { next },
+        }));
     }
 
     /// Makes item `at` the head of its bucket, and returns the head before it.
@@ -87,17 +118,33 @@ impl Queue {
     /// Takes a value with the least key, which becomes the floor.
     #[inline(always)]
     pub fn pop(&mut self) -> Option<u32> {
+        let mut taken = 0;
+        self.pop_some(1, |value| taken = value)?;
+        Some(taken)
+    }
+
+    /// Takes up to `most` values with the least key, which becomes the floor. `None` if it is empty.
+    #[inline(always)]
+    pub fn pop_some(&mut self, most: usize, mut take: impl FnMut(u32)) -> Option<()> {
         if self.filled[0] == 0 {
             self.spill()?;
         }
-        let bucket = self.filled[0].trailing_zeros() as usize % 64;
-        let at = self.heads[0][bucket];
-        let item = &mut self.items[at as usize];
-        let next = std::mem::replace(&mut item.next, self.free);
-        self.heads[0][bucket] = next;
-        self.filled[0] ^= u64::from(next == NONE) << bucket;
-        (self.free, self.floor) = (at, item.key);
-        Some(item.value)
+        let (bucket, items) = (self.filled[0].trailing_zeros() as usize % 64, &mut self.items[..]);
+        let first = self.heads[0][bucket];
+        let (mut item, mut left) = (&mut items[first as usize], most);
+        self.floor = item.key;
+        loop {
+            take(item.value);
+            left -= 1;
+            let next = item.next;
+            if next == NONE || left == 0 {
+                item.next = std::mem::replace(&mut self.free, first);
+                self.heads[0][bucket] = next;
+                self.filled[0] ^= u64::from(next == NONE) << bucket;
+                return Some(());
+            }
+            item = &mut items[next as usize];
+        }
     }
 
     /// Spreads the lowest bucket over the levels below it.

@@ -37,7 +37,6 @@ enum Order<S> {
     },
     Cheapest {
         engine: Box<Astar<S>>,
-        latest: Option<usize>,
     },
 }
 
@@ -68,7 +67,7 @@ impl<R: Rules<S>, S: Clone + Eq + Hash> Search<R, S> {
     /// `within_cost`. See [`Reachable`] for an example.
     pub fn breadth_first(self) -> Reachable<R, S> {
         let mut layers = Layers::default();
-        let first = layers.begin(self.starts().cloned(), &Roaming(&self.rules));
+        let first = layers.begin(self.starts(), &Roaming(&self.rules), None);
         let clock = Clock::new(Cycle::every(1), 0, self.max_moves, first);
         self.walk(Order::Breadth { layers, clock, next: 0 })
     }
@@ -87,7 +86,7 @@ impl<R: Rules<S>, S: Clone + Eq + Hash> Search<R, S> {
     pub fn cheapest_first(self) -> Reachable<R, S> {
         let mut engine = Box::new(Astar::new());
         engine.set_out(&self, &Roaming(&self.rules));
-        self.walk(Order::Cheapest { engine, latest: None })
+        self.walk(Order::Cheapest { engine })
     }
 
     fn walk(self, order: Order<S>) -> Reachable<R, S> {
@@ -96,7 +95,7 @@ impl<R: Rules<S>, S: Clone + Eq + Hash> Search<R, S> {
 }
 
 impl<R: Rules<S>, S: Clone + Eq + Hash> Reachable<R, S> {
-    /// The route to a state that the walk has handed out. `None` for any other, or if the route's
+    /// The route to a state that the walk has handed out. `None` if it has not got so far, or if the route's
     /// cost overflows.
     pub fn route_to(&self, state: &S) -> Option<Solution<S, R::Move>> {
         let rules = &self.search.rules;
@@ -105,9 +104,9 @@ impl<R: Rules<S>, S: Clone + Eq + Hash> Reachable<R, S> {
                 layers.store.route_to(layers.store.find(state, rules).filter(|at| at < next)?)
             }
             Order::Depth { store, .. } => store.route_to(store.find(state, rules)?),
-            Order::Cheapest { engine, .. } => {
+            Order::Cheapest { engine } => {
                 let store = &engine.store;
-                store.route_to(store.find(state, rules).filter(|&at| store.links[at].taken)?)
+                store.route_to(store.find(state, rules).filter(|&at| store.links[at].is_taken())?)
             }
         };
         Solution::trace(rules, states).ok()
@@ -175,19 +174,18 @@ impl<S: Clone + Eq + Hash> Order<S> {
                 }
                 Ok(Poll::Ready(None))
             }
-            Self::Cheapest { engine, latest } => {
+            Self::Cheapest { engine } => {
                 search.refuse_move_bound("cheapest_first")?;
-                if engine.seek(rules, slice, |_, at| Some(at) != *latest)?.is_pending() {
+                let Poll::Ready(latest) = engine.seek(rules, slice, |_, _| true)? else {
                     return Ok(Poll::Pending);
-                }
-                *latest = engine.current;
-                if latest.is_some() && engine.beyond_u64 {
+                };
+                if latest.is_some() && engine.is_beyond_u64() {
                     return Err(SearchError::CostOverflow);
                 }
                 let store = &engine.store;
                 Ok(Poll::Ready(latest.map(|at| Visit {
                     state: store.states[at].clone(),
-                    distance: store.links[at].cost,
+                    distance: store.links[at].cost(),
                 })))
             }
         }

@@ -1,92 +1,151 @@
-//! A hash index into a vector of states: four bytes an entry.
+//! A hash index into a vector of states. A bucket is half a cache line:
 //!
 //! ```text
-//! | tag: spare bits of the hash | the state's number + 1 |      0 is an empty entry
+//! | six tags, a byte of the hash each | - | how many | six numbers of states, four bytes each |
 //! ```
 //!
-//! A new state costs one cache miss, which a batch of states can overlap. The index holds nothing
-//! that the vector does not, so it grows by starting again, in place and a slice at a time.
+//! So a new state costs one cache miss, where a general hash table takes two, and a batch of states
+//! can overlap those. The index holds nothing that the vector does not, so it grows by starting
+//! again, in place and a slice at a time, and a timeout never waits for it.
 
 use std::collections::TryReserveError;
 use std::hash::{BuildHasher, Hash};
 
-use foldhash::fast::FixedState;
+use rustc_hash::FxBuildHasher;
+
+/// The bytes in a bucket.
+pub(super) const BUCKET: usize = 32;
+const ENTRIES: usize = 6;
+/// A one in each tag.
+const ONES: u64 = 0x0101_0101_0101;
 
 #[inline(always)]
-pub(super) fn hash_of<T: Hash + ?Sized>(value: &T) -> u64 {
-    // The multiplication carries every bit of the hash up into those that choose the entry.
-    FixedState::with_seed(0).hash_one(value).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+pub(super) fn hash_of<T: Hash + ?Sized>(value: &T, page: u64) -> u64 {
+    // The multiplication carries every bit of the hash up into those that are used.
+    FxBuildHasher.hash_one(value).wrapping_add(page).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+/// Never 0, which an empty entry is, nor 1, which [`hits_in`] could take an empty entry for.
+#[inline(always)]
+fn tag_of(hash: u64) -> u64 {
+    (hash >> 24 & 0xff).max(2)
+}
+
+#[inline(always)]
+fn head_of(bucket: &[u8; BUCKET]) -> u64 {
+    u64::from_le_bytes(bucket.as_chunks().0[0])
+}
+
+/// The top bit of each tag that fits the hash, and now and then of a tag after one.
+#[inline(always)]
+fn hits_in(head: u64, hash: u64) -> u64 {
+    let differ = head ^ (tag_of(hash) * ONES);
+    differ.wrapping_sub(ONES) & !differ & ONES << 7
+}
+
+#[inline(always)]
+fn first_hit(bucket: &[u8; BUCKET], hits: u64) -> usize {
+    u32::from_le_bytes(bucket.as_chunks().0[(2 + hits.trailing_zeros() as usize / 8) % 8]) as usize
+}
+
+#[inline(always)]
+fn count_in(head: u64) -> usize {
+    (head >> 56) as usize
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Table {
-    entries: Vec<u32>,
-    /// The size less one: it masks both a place and the number in an entry.
-    mask: u32,
+    bytes: Vec<u8>,
+    /// Where the first bucket starts, so that none lies across two cache lines.
+    start: usize,
+    /// The number of buckets.
+    size: usize,
 }
 
 impl Table {
-    pub const MAX_SIZE: usize = 1 << 31;
-
-    /// The size that suits an index which has outgrown `count` states.
+    /// The size that suits an index which has outgrown `count` states. Small ones grow in leaps,
+    /// because indexing again is then what counts, and not memory.
     pub fn size_for(count: usize) -> usize {
-        let spread = if count < 1 << 12 { 6 } else { 2 };
-        count.saturating_mul(spread).clamp(128, Self::MAX_SIZE).next_power_of_two()
+        match count {
+            ..0x1000 => (2 * count).max(16),
+            0x1000..0x40_0000 => count / 4 * 3,
+            _ => count / 2,
+        }
     }
 
     /// 0 while there is no table.
     #[inline]
     pub fn size(&self) -> usize {
-        if self.mask == 0 { 0 } else { self.mask as usize + 1 }
+        self.size
     }
 
-    /// The load at which to grow. Large tables run fuller, because memory is then what counts.
+    /// The load at which to grow.
     #[inline]
     pub fn comfortable(&self) -> usize {
-        if self.size() < 1 << 22 { self.size() / 2 } else { self.size() / 8 * 5 }
+        self.size * 15 / 4
     }
 
     /// The load at which growing cannot wait.
     #[inline]
     pub fn crowded(&self) -> usize {
-        self.size() / 8 * 7
+        self.size * 5
     }
 
     #[inline]
     pub fn bytes(&self) -> usize {
-        self.entries.capacity() * size_of::<u32>()
+        self.bytes.capacity()
     }
 
     #[inline]
     pub fn discard(&mut self) {
-        self.entries.clear();
-        self.mask = 0;
+        self.bytes.clear();
+        (self.start, self.size) = (0, 0);
     }
 
-    /// Starts again at `size`, a power of two. It is ready once [`Self::wipe`] says so.
+    /// Starts again with `size` buckets. It is ready once [`Self::wipe`] says so.
     pub fn restart(&mut self, size: usize) -> Result<(), TryReserveError> {
-        self.entries.try_reserve_exact(size.saturating_sub(self.entries.len()))?;
-        self.entries.clear();
-        self.mask = (size - 1) as u32;
+        let bytes = (size + 1).saturating_mul(BUCKET);
+        // Moving a large table is a matter of page tables. A small one would be copied.
+        if bytes > self.bytes.capacity() && bytes < 1 << 20 {
+            let mut fresh = Vec::new();
+            fresh.try_reserve_exact(bytes)?;
+            self.bytes = fresh;
+        }
+        self.bytes.try_reserve_exact(bytes.saturating_sub(self.bytes.len()))?;
+        self.bytes.clear();
+        (self.start, self.size) = (self.bytes.as_ptr().addr().wrapping_neg() % BUCKET, size);
         Ok(())
     }
 
-    /// Clears up to `most` more entries, and tells whether all are clear.
+    /// Clears up to `most` more bytes, and tells whether all are clear.
     pub fn wipe(&mut self, most: usize) -> bool {
-        self.entries.resize(self.size().min(self.entries.len().saturating_add(most)), 0);
-        self.entries.len() == self.size()
+        let end = self.start + self.size * BUCKET;
+        self.bytes.resize(end.min(self.bytes.len().saturating_add(most)), 0);
+        self.bytes.len() == end
     }
 
     #[inline(always)]
     fn home(&self, hash: u64) -> usize {
-        (((hash >> 32) * (u64::from(self.mask) + 1)) >> 32) as usize
+        (((hash >> 32) * self.size as u64) >> 32) as usize
     }
 
-    /// Reads the entries where these hashes belong. The reads do not wait for each other.
+    #[inline(always)]
+    fn bucket(&self, place: usize) -> &[u8; BUCKET] {
+        &self.bytes[self.start + place * BUCKET..][..BUCKET].as_chunks().0[0]
+    }
+
+    #[inline(always)]
+    fn after(&self, place: usize) -> usize {
+        if place + 1 == self.size { 0 } else { place + 1 }
+    }
+
+    /// Reads the buckets where these hashes belong. The reads do not wait for each other.
     #[inline]
     pub fn prefetch(&self, hashes: impl Iterator<Item = u64>) {
-        if self.entries.len() > 1 << 16 {
-            std::hint::black_box(hashes.fold(0, |all, hash| all ^ self.entries[self.home(hash)]));
+        if self.size > 1 << 12 {
+            std::hint::black_box(
+                hashes.fold(0, |all, hash| all ^ self.bytes[self.start + self.home(hash) * BUCKET]),
+            );
         }
     }
 
@@ -95,20 +154,41 @@ impl Table {
     pub fn find(&self, hash: u64, mut matches: impl FnMut(usize) -> bool) -> Result<usize, usize> {
         let mut place = self.home(hash);
         loop {
-            let entry = self.entries[place];
-            if entry == 0 {
+            let bucket = self.bucket(place);
+            let head = head_of(bucket);
+            let mut hits = hits_in(head, hash);
+            while hits != 0 {
+                let number = first_hit(bucket, hits);
+                if matches(number) {
+                    return Ok(number);
+                }
+                hits &= hits - 1;
+            }
+            if count_in(head) < ENTRIES {
                 return Err(place);
             }
-            if (entry ^ hash as u32) <= self.mask && matches((entry & self.mask) as usize - 1) {
-                return Ok((entry & self.mask) as usize - 1);
-            }
-            place = (place + 1) & self.mask as usize;
+            place = self.after(place);
         }
     }
 
-    /// Fills a place that [`Self::find`] gave. `number` is below [`Self::crowded`].
+    /// Fills a place that [`Self::find`] gave.
     #[inline(always)]
     pub fn put(&mut self, place: usize, hash: u64, number: usize) {
-        self.entries[place] = hash as u32 & !self.mask | (number as u32 + 1);
+        let bucket: &mut [u8; BUCKET] =
+            &mut self.bytes[self.start + place * BUCKET..][..BUCKET].as_chunks_mut().0[0];
+        let head = head_of(bucket);
+        bucket.as_chunks_mut().0[(2 + count_in(head)) % 8] = (number as u32).to_le_bytes();
+        bucket.as_chunks_mut().0[0] =
+            (head + (1 << 56) + (tag_of(hash) << (8 * count_in(head)))).to_le_bytes();
+    }
+
+    /// Adds a state that is known to be new.
+    #[inline(always)]
+    pub fn add(&mut self, hash: u64, number: usize) {
+        let mut place = self.home(hash);
+        while count_in(head_of(self.bucket(place))) == ENTRIES {
+            place = self.after(place);
+        }
+        self.put(place, hash, number);
     }
 }

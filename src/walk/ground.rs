@@ -24,8 +24,8 @@ pub(super) struct Ground<'r> {
     pub wraps: bool,
     /// Whether a step costs its length in [`OCTILE_UNIT`]s, and not 1.
     pub by_length: bool,
-    /// What it costs to enter each cell, and the least of those costs.
-    pub weights: Option<(Grid<u32>, u32)>,
+    /// What it costs to enter each cell, and the least and greatest of those costs.
+    pub weights: Option<(Grid<u32>, (u32, u32))>,
     pub passable: Option<StepRule<'r, bool>>,
     pub step_cost: Option<StepRule<'r, u64>>,
 }
@@ -179,7 +179,7 @@ impl Ground<'_> {
     /// The least that a straight step can cost and the least that a diagonal one can add, such that
     /// no route is cheaper than the open-ground distance in them.
     pub fn least_costs(&self) -> (u64, u64) {
-        let weight = self.weights.as_ref().map_or(1, |&(_, least)| u64::from(least));
+        let weight = self.weights.as_ref().map_or(1, |&(_, (least, _))| u64::from(least));
         let straight = self.unit() * weight;
         match self.ways {
             _ if self.wraps || self.step_cost.is_some() => (0, 0),

@@ -5,10 +5,12 @@ use std::marker::PhantomData;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use super::corridors::Corridors;
 use super::field::Field;
 use super::ground::{Ground, Ways};
 use super::jump::JumpMap;
 use super::tiles::Tiles;
+use super::weighted::Weighted;
 use super::{Regions, WalkError};
 use crate::grid::{BitGrid, Grid, Offset, Pos};
 
@@ -22,6 +24,10 @@ impl<T> Default for Pool<T> {
 }
 
 impl<T> Pool<T> {
+    fn pieces(&mut self) -> &mut [T] {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// If `work` panics, its piece is dropped and never seen half used.
     #[inline]
     pub fn lend<A>(&self, make: impl FnOnce() -> T, work: impl FnOnce(&mut T) -> A) -> A {
@@ -38,6 +44,9 @@ impl<T> Pool<T> {
 #[derive(Default)]
 pub(super) struct Prepared {
     pub tiles: Pool<Tiles>,
+    pub is_maze: OnceLock<bool>,
+    pub corridors: Pool<Corridors>,
+    pub weighted: Pool<Weighted>,
     pub fields: Pool<Field>,
     pub jumps: OnceLock<JumpMap>,
     /// Exact regions.
@@ -135,8 +144,10 @@ impl<'r, C> Map<'r, C> {
     pub fn weights(self, weight: impl FnMut(Pos) -> u32) -> Self {
         self.changed(|ground| {
             let weights = Grid::from_fn(ground.open.rows(), ground.open.cols(), weight);
-            let least = weights.cells().iter().copied().min().unwrap_or(0);
-            ground.weights = Some((weights, least));
+            let range = weights.cells().iter().fold((u32::MAX, 0), |(least, most), &weight| {
+                (least.min(weight), most.max(weight))
+            });
+            ground.weights = Some((weights, range));
         })
     }
 
@@ -177,8 +188,17 @@ impl<'r, C> Map<'r, C> {
         if !(if open { ground.open.insert(pos) } else { ground.open.remove(pos) }) {
             return Ok(());
         }
-        for tiles in prepared.tiles.0.get_mut().unwrap_or_else(PoisonError::into_inner) {
+        for tiles in prepared.tiles.pieces() {
             tiles.set(pos, open);
+        }
+        for corridors in prepared.corridors.pieces() {
+            corridors.set(pos, open);
+        }
+        for weighted in prepared.weighted.pieces() {
+            weighted.set(
+                pos,
+                ground.weights.as_ref().filter(|_| open).map(|(weights, _)| weights[pos]),
+            );
         }
         if let Some(jumps) = prepared.jumps.get_mut() {
             jumps.set(pos, open);

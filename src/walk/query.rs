@@ -3,12 +3,14 @@
 use std::convert::identity;
 use std::sync::atomic::Ordering;
 
+use super::corridors::{Corridors, is_maze};
 use super::field::{Field, Terrain};
 use super::ground::{DIAGONAL_UNIT, Ground, Ways};
 use super::jump::{JumpMap, Jumps, last_step};
 use super::results::Table;
 use super::tiles::{Alike, Guide, Tiles};
 use super::towards::Goals;
+use super::weighted::Weighted;
 use super::{Cost, Distances, Map, OCTILE_UNIT, Route, Towards, WalkError};
 use crate::grid::{BitGrid, Grid, Pos};
 use crate::search::Solution;
@@ -29,27 +31,6 @@ impl<const BACKWARD: bool> Terrain for Steps<'_, BACKWARD> {
     #[inline(always)]
     fn spread(&self, from: Pos, _: Pos, visit: impl FnMut(Pos, u64)) {
         if BACKWARD { self.0.backward(from, visit) } else { self.0.onward(from, visit) }
-    }
-}
-
-/// Four ways, with a weight for each cell and no other rule.
-struct Weighted<'a>(&'a BitGrid, &'a Grid<u32>);
-
-impl Terrain for Weighted<'_> {
-    #[inline(always)]
-    fn spread(&self, from: Pos, _: Pos, mut visit: impl FnMut(Pos, u64)) {
-        let mut step = identity(
-            #[inline(always)]
-            |to: Pos| {
-                if self.0.contains(to) {
-                    visit(to, self.1[to].into());
-                }
-            },
-        );
-        step(Pos::new(from.row - 1, from.col));
-        step(Pos::new(from.row, from.col + 1));
-        step(Pos::new(from.row + 1, from.col));
-        step(Pos::new(from.row, from.col - 1));
     }
 }
 
@@ -278,8 +259,28 @@ impl<C: Cost> Map<'_, C> {
                 return Ok(None);
             }
         }
-        let (found, work) = if self.fits_tiles() {
+        let (found, work) = if let Aim::Cells(goals) = aim
+            && self.fits_tiles()
+            && *prepared.is_maze.get_or_init(|| is_maze(&ground.open))
+        {
+            prepared.corridors.lend(
+                || Corridors::new(&ground.open),
+                |corridors| {
+                    let end = corridors.search(starts, &Goals::new(goals, (0, 0)));
+                    (
+                        end.map(|(end, steps)| {
+                            (steps, if traced { corridors.trace(end, steps) } else { Vec::new() })
+                        }),
+                        corridors.work(),
+                    )
+                },
+            )
+        } else if self.fits_tiles() {
             self.with_tiles(|tiles| (find_on_tiles(tiles, starts, aim, traced), tiles.work()))
+        } else if let Aim::Cells(goals) = aim
+            && let Some(answer) = self.find_weighted(starts, goals, traced)
+        {
+            answer
         } else {
             let work = |field: &mut Field| {
                 Ok((self.find_on_field(field, starts, aim, traced)?, field.work()))
@@ -290,6 +291,29 @@ impl<C: Cost> Map<'_, C> {
             prepared.wasted.fetch_add(work, Ordering::Relaxed);
         }
         Ok(found)
+    }
+
+    /// The answer and the work it took, if the rules are four ways and small weights alone.
+    fn find_weighted(&self, starts: &[Pos], goals: &[Pos], traced: bool) -> Option<(Found, usize)> {
+        let ground = &self.ground;
+        let Some((weights, (1.., ..=255))) = &ground.weights else { return None };
+        if !ground.is_plain()
+            || ground.ways != Ways::Four
+            || ground.step_cost.is_some()
+            || ground.by_length
+        {
+            return None;
+        }
+        self.prepared.weighted.lend(
+            || Weighted::new(&ground.open, weights),
+            |weighted| {
+                let end = weighted.search(starts, &Goals::new(goals, ground.least_costs())).ok()?;
+                let found = end.map(|(end, cost)| {
+                    (cost, if traced { weighted.trace(end, starts) } else { Vec::new() })
+                });
+                Some((found, weighted.work()))
+            },
+        )
     }
 
     fn find_on_field(
@@ -357,14 +381,6 @@ impl<C: Cost> Map<'_, C> {
                             bound,
                             stop,
                         )
-                    }
-                    Some((weights, _))
-                        if ground.is_plain()
-                            && ground.ways == Ways::Four
-                            && ground.step_cost.is_none()
-                            && !ground.by_length =>
-                    {
-                        field.search(&Weighted(&ground.open, weights), starts, bound, stop)
                     }
                     _ => field.search(&Steps::<false>(ground), starts, bound, stop),
                 };

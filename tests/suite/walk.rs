@@ -237,6 +237,37 @@ fn tiles_and_jumps_agree_with_the_reference() {
 }
 
 #[test]
+fn mazes_and_small_weights_agree_with_the_reference() {
+    for_seeds(600, |rng| {
+        let mut rules =
+            Rules { steps: Offset::ORTHOGONAL.to_vec(), octile: false, ..Rules::random(rng, true) };
+        let heaviest = pick(rng, &[1, 9, 255]);
+        if rng.bool() {
+            rules.weights = Some(rules.open.map(|_| rng.u32(1..=heaviest)));
+        } else {
+            rules
+                .open
+                .iter_mut()
+                .for_each(|(pos, open)| *open &= pos.row % 2 == 0 || pos.col % 2 == 0);
+        }
+        check_queries(
+            rng,
+            rules.clone(),
+            rules.build(Map::new(&rules.open, |&open| open)),
+            |cost| cost as f64,
+        );
+    });
+}
+
+#[test]
+fn small_weights_may_add_up_beyond_24_bits() {
+    let map = Map::from(!BitGrid::new(1, 70_000)).weights(|_| 255);
+    for col in [69_999, 65_793, 65_792, 65_791, 9] {
+        assert_eq!(map.distance(Pos::new(0, 0), Pos::new(0, col)), Ok(Some(255 * col as u64)));
+    }
+}
+
+#[test]
 fn every_mix_of_rules_agrees_with_the_reference() {
     for_seeds(800, |rng| check_random_map(rng, false));
 }

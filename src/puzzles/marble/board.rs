@@ -86,7 +86,7 @@ impl Board {
     }
 
     /// Where a marble on its own would stop or drop.
-    #[inline]
+    #[inline(always)]
     pub(super) fn roll(&self, from: Pos, dir: Dir) -> Pos {
         let Cells { holes, stops } = self.cells();
         match (stops.first_along(from, dir), dir) {

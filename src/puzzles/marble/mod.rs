@@ -82,7 +82,7 @@ impl State<Board> for Marbles {
         Tilt::ALL
     }
 
-    #[inline]
+    #[inline(always)]
     fn apply(&self, board: &Board, tilt: Tilt) -> Option<Self> {
         let (dir, holes) = (tilt.dir(), board.holes());
         let (mut red, mut blue) = (board.roll(self.red, dir), board.roll(self.blue, dir));

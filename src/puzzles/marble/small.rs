@@ -8,6 +8,8 @@
 //! The search is breadth first. After a tilt only the other axis is tried, and a new state is
 //! written to the queue first and counted after, so no branch depends on the board.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::{Level, dispatch};
 
 use super::{Marbles, Tilt};
@@ -26,40 +28,57 @@ pub(super) struct Small {
     blue: u32,
 }
 
-/// A state in the queue, a byte for each of red, blue, the tilt that led here and the parent.
+/// A state in the queue. From the lowest bit: blue and red, 7 bits each; the tilt that led here, 2;
+/// the parent, 8; the number of tilts, 8.
 #[derive(Clone, Copy)]
 struct Node(u32);
 
 impl Node {
     #[inline(always)]
-    fn new(red: u32, blue: u32, tilt: u32, parent: usize) -> Self {
-        Self(red | blue << 8 | tilt << 16 | (parent as u32) << 24)
-    }
-
-    #[inline(always)]
     fn marbles(self) -> (u32, u32) {
-        (self.0 & 127, self.0 >> 8 & 127)
+        (self.0 >> 7 & 127, self.0 & 127)
     }
 
     #[inline(always)]
     fn tilt(self) -> usize {
-        (self.0 >> 16 & 3) as usize
+        (self.0 >> 14 & 3) as usize
     }
 
     #[inline(always)]
     fn parent(self) -> usize {
-        (self.0 >> 24) as usize
+        (self.0 >> 16 & 255) as usize
+    }
+
+    #[inline(always)]
+    fn tilts(self) -> u64 {
+        (self.0 >> 24).into()
     }
 }
 
-/// Tilts along the rows, or along the columns.
+/// The widest stride that [`RAYS`] covers.
+const STRIDES: usize = 16;
+
+/// By stride and cell: that cell and every stride-th above it, and the same below it.
+static RAYS: [[[u128; 2]; 128]; STRIDES] = {
+    let mut rays = [[[0_u128; 2]; 128]; STRIDES];
+    let mut i = 0;
+    while i < STRIDES * 128 {
+        let (ray, stride, cell) = (&mut rays[i / 128], i / 128 + 1, i % 128);
+        ray[cell][1] = 1 << cell | if cell >= stride { ray[cell - stride][1] } else { 0 };
+        ray[127 - cell][0] = ray[cell][1].reverse_bits();
+        i += 1;
+    }
+    rays
+};
+
+/// Tilts along the rows, or along the columns. Each pair is for higher bits and then lower.
 struct Axis {
     step: u32,
-    /// Where a marble comes to rest on its way to higher bits, and on its way to lower.
+    rays: &'static [[u128; 2]; 128],
+    /// Where a marble comes to rest.
     rests: [u128; 2],
-    /// The cells in line with bit 0, and with bit 127.
-    lines: [u128; 2],
-    tilts: [Tilt; 2],
+    /// As they stand in a [`Node`].
+    tilts: [u32; 2],
 }
 
 impl Small {
@@ -77,79 +96,86 @@ impl Small {
         Marbles { red: self.shape.pos(self.red), blue: self.shape.pos(self.blue) }
     }
 
-    /// The answer, unless the queue overflows.
+    /// The answer, unless the board is too wide, has several holes or overflows the queue.
     pub fn solve(&self, limit: u64) -> Option<Option<Solution<Marbles, Tilt>>> {
         dispatch!(Level::new(), _simd => self.search(limit))
     }
 
     #[inline(always)]
-    fn axis(&self, step: u32, line: u128, tilts: [Tilt; 2]) -> Axis {
+    fn axis(&self, step: u32, tilts: [Tilt; 2]) -> Option<Axis> {
         let floor = self.shape.cells & !self.walls;
         let rests = [self.holes | !(floor >> step), self.holes | !(floor << step)];
-        Axis { step, rests, lines: [line, line << line.leading_zeros()], tilts }
+        Some(Axis {
+            step,
+            rays: RAYS.get(step as usize - 1)?,
+            rests,
+            tilts: tilts.map(|tilt| (tilt as u32) << 14),
+        })
     }
 
     #[inline(always)]
     fn search(&self, limit: u64) -> Option<Option<Solution<Marbles, Tilt>>> {
         // By the parity of the tilt before: after up or down come right and left.
         let axes = [
-            self.axis(1, u128::MAX, [Tilt::Right, Tilt::Left]),
-            self.axis(self.shape.stride(), self.shape.first_column(), [Tilt::Down, Tilt::Up]),
+            self.axis(1, [Tilt::Right, Tilt::Left])?,
+            self.axis(self.shape.stride(), [Tilt::Down, Tilt::Up])?,
         ];
-        let holes = [self.holes as u64, (self.holes >> 64) as u64];
-        let is_hole = |cell: u32| holes[cell as usize / 64 % 2] >> (cell % 64) & 1 != 0;
-        let mut seen = [0_u64; 256];
-        let mut queue = [Node(0); QUEUE];
-        queue[..2].copy_from_slice(&[0, 1].map(|tilt| Node::new(self.red, self.blue, tilt, 0)));
-        seen[(self.red * 2 + self.blue / 64) as usize % 256] = 1 << (self.blue % 64);
-        let (mut at, mut length, mut layer_end, mut depth) = (0, 2, 2, 1);
-        while at < length && depth <= limit {
-            if length + 2 > QUEUE {
+        let hole = self.holes.is_power_of_two().then(|| self.holes.trailing_zeros())?;
+        let (mut seen, mut queue) = ([0_u32; 1 << 9], [Node(0); QUEUE]);
+        let mut is_new = |Node(node): Node| {
+            let (word, bit) = (&mut seen[node as usize / 32 % (1 << 9)], 1 << (node % 32));
+            std::mem::replace(word, *word | bit) & bit == 0
+        };
+        queue[..2]
+            .copy_from_slice(&[0, 1].map(|tilt| Node(self.blue | self.red << 7 | tilt << 14)));
+        is_new(queue[0]);
+        let (mut at, mut length) = (0, 2);
+        while at < length && queue[at % QUEUE].tilts() < limit {
+            if length + 4 > QUEUE {
                 return None;
             }
-            let ((red, blue), axis) =
-                (queue[at % QUEUE].marbles(), &axes[queue[at % QUEUE].tilt() % 2]);
-            for way in 0..2 {
-                let roll = |cell: u32| match way {
-                    0 => cell + (axis.rests[0] >> cell & axis.lines[0]).trailing_zeros(),
-                    _ => cell.wrapping_sub(
-                        (axis.rests[1] << (127 - cell) & axis.lines[1]).leading_zeros(),
-                    ),
+            // Two states at a time, or the last one twice, so that neither waits for the other.
+            let (pair, mut children, mut alive) =
+                ([at, (at + 1).min(length - 1)], [Node(0); 4], [false; 4]);
+            for i in 0..4 {
+                let (node, way) = (queue[pair[i / 2] % QUEUE], i % 2);
+                let ((red, blue), axis) = (node.marbles(), &axes[node.tilt() % 2]);
+                let roll = |cell: u32| match axis.rests[way] & axis.rays[cell as usize][way] {
+                    ahead if way == 0 => ahead.trailing_zeros(),
+                    behind => behind.leading_zeros() ^ 127,
                 };
-                let (new_red, new_blue, tilt) = (roll(red), roll(blue), axis.tilts[way] as u32);
-                if is_hole(new_red) & !is_hole(new_blue) {
-                    return Some(self.trace(&queue, Node::new(new_red, new_blue, tilt, at), depth));
+                let (new_red, new_blue) = (roll(red), roll(blue));
+                let history = (node.0 & 0xff00_0000) + (1 << 24 | (pair[i / 2] as u32) << 16);
+                let child = new_blue | new_red << 7 | axis.tilts[way] | history;
+                alive[i] = new_blue != hole;
+                if new_red == hole && alive[i] {
+                    return Some(if node.tilts() < limit {
+                        self.trace(&queue, Node(child))
+                    } else {
+                        None
+                    });
                 }
-                let back = u32::from(new_red == new_blue)
-                    * if way == 0 { axis.step.wrapping_neg() } else { axis.step };
-                let red_back = u32::from((red < blue) == (way == 0)).wrapping_neg() & back;
-                let alive = !is_hole(new_blue);
-                let (new_red, new_blue) = (
-                    new_red.wrapping_add(red_back) % 128,
-                    new_blue.wrapping_add(back ^ red_back) % 128,
-                );
-                let (word, bit) = (
-                    &mut seen[(new_red * 2 + new_blue / 64) as usize],
-                    u64::from(alive) << (new_blue % 64),
-                );
-                queue[length % QUEUE] = Node::new(new_red, new_blue, tilt, at);
-                length += usize::from(!*word & bit != 0);
-                *word |= bit;
+                // If they meet, the one behind gives way.
+                let gap = select_unpredictable(new_red == new_blue, axis.step, 0);
+                let gap = select_unpredictable((red < blue) == (way == 0), gap << 7, gap);
+                children[i] =
+                    Node(if way == 0 { child.wrapping_sub(gap) } else { child.wrapping_add(gap) });
             }
-            at += 1;
-            depth += u64::from(at == layer_end);
-            layer_end = std::hint::select_unpredictable(at == layer_end, length, layer_end);
+            for i in 0..4 {
+                alive[i] &= is_new(select_unpredictable(alive[i], children[i], queue[0]));
+            }
+            for i in 0..4 {
+                queue[length % QUEUE] = children[i];
+                length += usize::from(alive[i]);
+            }
+            at = pair[1] + 1;
         }
         Some(None)
     }
 
     #[inline(always)]
-    fn trace(
-        &self,
-        queue: &[Node; QUEUE],
-        mut node: Node,
-        tilts: u64,
-    ) -> Option<Solution<Marbles, Tilt>> {
+    fn trace(&self, queue: &[Node; QUEUE], mut node: Node) -> Option<Solution<Marbles, Tilt>> {
+        let tilts = node.tilts();
         let (mut states, mut moves) =
             (vec![self.start(); tilts as usize + 1], vec![Tilt::Up; tilts as usize]);
         for (state, tilt) in states[1..].iter_mut().zip(&mut moves).rev() {

@@ -1,0 +1,297 @@
+//! The index that finds a state among those visited.
+//!
+//! It starts as a hash table, so a short search costs only what it visits. Once enough states have
+//! been seen to pay for clearing it, an array with a place for every slot takes over; states without
+//! a slot stay hashed. In a world that changes, each tick of the lap has its own page of the index.
+
+use std::hash::Hash;
+
+use super::table::{BUCKET, Table, hash_of};
+use super::{SearchError, Slice};
+use crate::rules::{Cycle, Rules, Slot};
+
+/// Clearing this many words of the array costs about as much as hashing one state.
+const WORDS_PER_STATE: usize = 64;
+
+/// The place of a slot, if it is one among `count`.
+#[inline(always)]
+pub(super) fn place_among(count: usize, slot: Option<Slot>) -> Option<usize> {
+    slot.filter(|slot| slot.count() == count)?.index()
+}
+
+/// With `NUMBERED`, the array holds each state's number plus 1; without, a bit that says "seen".
+#[derive(Clone, Debug)]
+pub(super) struct Index<const NUMBERED: bool> {
+    /// The count of the slots in use, or 0.
+    pub slots: usize,
+    array: Vec<u32>,
+    /// Whether `array` has taken over.
+    pub dense: bool,
+    pub table: Table,
+    cycle: Cycle,
+    /// The first state of each layer, with its folded tick. Empty in a still world.
+    layers: Vec<(usize, u64)>,
+    /// The page that new states go on, and its first word in the array.
+    page: u64,
+    page_start: usize,
+    /// States before this one are forgotten: they stay only for tracing routes.
+    first: usize,
+    /// The table holds no state before this one.
+    table_first: usize,
+    /// While the index is being rebuilt, the next state to enter.
+    rebuilding: Option<usize>,
+}
+
+impl<const NUMBERED: bool> Default for Index<NUMBERED> {
+    #[inline]
+    fn default() -> Self {
+        Self {
+            slots: 0,
+            array: Vec::new(),
+            dense: false,
+            table: Table::default(),
+            cycle: Cycle::every(1),
+            layers: Vec::new(),
+            page: 0,
+            page_start: 0,
+            first: 0,
+            table_first: 0,
+            rebuilding: None,
+        }
+    }
+}
+
+impl<const NUMBERED: bool> Index<NUMBERED> {
+    /// Debug builds always number, which lets them catch two states in one slot.
+    pub const NUMBERS: bool = NUMBERED || cfg!(debug_assertions);
+
+    /// Empties the index but keeps its memory. `slot` is that of a typical state.
+    #[inline]
+    pub fn reset(&mut self, slot: Option<Slot>, cycle: Cycle) {
+        self.array.clear();
+        self.table.discard();
+        self.layers.clear();
+        (self.first, self.table_first, self.rebuilding) = (0, 0, None);
+        (self.slots, self.cycle, self.page, self.page_start) =
+            (slot.map_or(0, Slot::count), cycle, 0, 0);
+        self.dense = self.slots > 0 && self.array_words() <= 16 * WORDS_PER_STATE;
+        self.array.resize(if self.dense { self.array_words() } else { 0 }, 0);
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.array.capacity() * size_of::<u32>()
+            + self.table.bytes()
+            + self.layers.capacity() * size_of::<(usize, u64)>()
+    }
+
+    #[inline]
+    pub fn is_still(&self) -> bool {
+        self.layers.is_empty()
+    }
+
+    #[inline]
+    pub fn is_whole(&self) -> bool {
+        self.rebuilding.is_none()
+    }
+
+    #[inline]
+    fn page_words(&self) -> usize {
+        if Self::NUMBERS { self.slots } else { self.slots.div_ceil(32) }
+    }
+
+    #[inline]
+    fn array_words(&self) -> usize {
+        self.page_words().saturating_mul(usize::try_from(self.cycle.period()).unwrap_or(usize::MAX))
+    }
+
+    /// The array from the page in use on.
+    #[inline(always)]
+    pub fn page(&self) -> &[u32] {
+        &self.array[self.page_start..]
+    }
+
+    #[inline(always)]
+    pub fn page_mut(&mut self) -> &mut [u32] {
+        &mut self.array[self.page_start..]
+    }
+
+    /// The folded tick at which a state was found.
+    #[inline]
+    pub fn tick_of(&self, number: usize) -> u64 {
+        match self.layers.last() {
+            None => 0,
+            Some(&(first, tick)) if first <= number => tick,
+            _ => self.layers[self.layers.partition_point(|layer| layer.0 <= number) - 1].1,
+        }
+    }
+
+    /// Starts the layer of a folded tick. A layer whose tick never comes again is forgotten, at a
+    /// cost in proportion to its size.
+    #[inline]
+    pub fn start_layer<S>(&mut self, tick: u64, states: &[S], rules: &impl Rules<S>) {
+        if let Some(&(first, last_tick)) =
+            self.layers.last().filter(|layer| !self.cycle.recurs(layer.1))
+        {
+            for state in states[first..].iter().take_while(|_| self.dense) {
+                if let Some(place) = place_among(self.slots, rules.slot_at(last_tick, state)) {
+                    self.array[if Self::NUMBERS { place } else { place / 32 }] = 0;
+                }
+            }
+            self.table.discard();
+            (self.first, self.table_first) = (states.len(), states.len());
+        }
+        self.layers.reserve(16);
+        self.layers.push((states.len(), tick));
+        self.page = self.cycle.phase(tick);
+        self.page_start = (self.page as usize).wrapping_mul(self.page_words());
+    }
+
+    /// The hash of a state's slot, which is quick to take, or else of the state.
+    #[inline(always)]
+    pub fn hash<S: Hash>(&self, state: &S, rules: &impl Rules<S>) -> u64 {
+        Self::hash_on(self.page, state, place_among(self.slots, rules.slot(state)))
+    }
+
+    #[inline(always)]
+    fn hash_on<S: Hash>(page: u64, state: &S, place: Option<usize>) -> u64 {
+        match place {
+            Some(place) => hash_of(&place, page),
+            None => hash_of(state, page),
+        }
+    }
+
+    /// The number of a hashed state, or else the place in the table where it belongs.
+    #[inline(always)]
+    pub fn probe<S: Eq>(
+        &self,
+        hash: u64,
+        state: &S,
+        states: &[S],
+        rules: &impl Rules<S>,
+    ) -> Result<usize, usize> {
+        let is_on_page =
+            |number| self.is_still() || self.cycle.phase(self.tick_of(number)) == self.page;
+        let shares_slot = |number| {
+            let place = place_among(self.slots, rules.slot(state));
+            place.is_some()
+                && is_on_page(number)
+                && place
+                    == place_among(self.slots, rules.slot_at(self.tick_of(number), &states[number]))
+        };
+        self.table.find(
+            hash,
+            #[inline(always)]
+            |number| {
+                debug_assert!(
+                    states[number] == *state || !shares_slot(number),
+                    "two different states have the same slot"
+                );
+                states[number] == *state && is_on_page(number)
+            },
+        )
+    }
+
+    /// The number of states at which the table should grow.
+    #[inline]
+    pub fn comfortable_until(&self) -> usize {
+        if self.table.size() == 0 {
+            usize::MAX
+        } else {
+            self.table_first + self.table.comfortable()
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_crowded(&self, states: usize) -> bool {
+        states - self.table_first >= self.table.crowded()
+    }
+
+    /// Starts a rebuild if the array now pays, or the table is too full. `held` is all the memory in
+    /// use.
+    pub fn grow(&mut self, states: usize, held: usize, slice: &Slice) -> Result<(), SearchError> {
+        let words = self.array_words();
+        let array_pays = !self.dense && words > 0 && words / WORDS_PER_STATE <= states * 2;
+        if array_pays
+            && words <= slice.memory.saturating_sub(held) / 8
+            && self.array.try_reserve_exact(words).is_ok()
+        {
+            self.dense = true;
+            self.table.discard();
+            self.rebuilding = Some(self.first);
+        } else if states >= self.comfortable_until() {
+            let size = Table::size_for(states - self.table_first);
+            slice
+                .afford((held - self.table.bytes()).saturating_add(size.saturating_mul(BUCKET)))?;
+            self.table.restart(size).map_err(|_| slice.out_of_memory())?;
+            self.rebuilding = Some(self.table_first);
+        }
+        Ok(())
+    }
+
+    /// For a first hashed state, or a state with so many successors that they fill the table.
+    #[cold]
+    pub fn grow_at_once<S: Hash>(&mut self, states: &[S], rules: &impl Rules<S>) {
+        self.start_table(
+            if self.table.size() == 0 { states.len() } else { self.table_first },
+            states.len(),
+        );
+        self.rebuilding = Some(self.table_first);
+        self.rebuild(usize::MAX, states, rules);
+    }
+
+    fn start_table(&mut self, first: usize, states: usize) {
+        self.table_first = first;
+        if self.table.restart(Table::size_for(states - first)).is_err() {
+            std::alloc::handle_alloc_error(std::alloc::Layout::new::<[u8; BUCKET]>());
+        }
+        self.table.wipe(usize::MAX);
+    }
+
+    /// Carries on a rebuild for about `most` states' worth, and tells whether the index is whole.
+    pub fn rebuild<S: Hash>(&mut self, most: usize, states: &[S], rules: &impl Rules<S>) -> bool {
+        let Some(from) = self.rebuilding else { return true };
+        if self.dense {
+            self.array.resize(
+                self.array_words().min(self.array.len().saturating_add(most.saturating_mul(16))),
+                0,
+            );
+        }
+        if self.dense && self.array.len() < self.array_words()
+            || !self.table.wipe(most.saturating_mul(64))
+        {
+            return false;
+        }
+        let (mut at, end, mut batch) =
+            (from, states.len().min(from.saturating_add(most)), [(0, 0); 32]);
+        while at < end {
+            let next_layer = self.layers.get(self.layers.partition_point(|layer| layer.0 <= at));
+            let until = next_layer.map_or(end, |layer| layer.0.min(end)).min(at + batch.len());
+            let (tick, mut hashed) = (self.tick_of(at), 0);
+            let page = self.cycle.phase(tick);
+            let page_start = (page as usize).wrapping_mul(self.page_words());
+            for (state, number) in states[at..until].iter().zip(at..) {
+                match place_among(self.slots, rules.slot_at(tick, state)) {
+                    Some(place) if self.dense && Self::NUMBERS => {
+                        self.array[page_start + place] = number as u32 + 1
+                    }
+                    Some(place) if self.dense => {
+                        self.array[page_start + place / 32] |= 1 << (place % 32)
+                    }
+                    place => {
+                        (batch[hashed], hashed) =
+                            ((Self::hash_on(page, state, place), number), hashed + 1)
+                    }
+                }
+            }
+            if hashed > 0 && self.table.size() == 0 {
+                self.start_table(batch[0].1, states.len());
+            }
+            self.table.prefetch(batch[..hashed].iter().map(|&(hash, _)| hash));
+            batch[..hashed].iter().for_each(|&(hash, number)| self.table.add(hash, number));
+            at = until;
+        }
+        self.rebuilding = (end < states.len()).then_some(end);
+        self.rebuilding.is_none()
+    }
+}
