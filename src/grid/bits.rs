@@ -206,7 +206,7 @@ impl BitGrid {
 
     /// The first cell of the set beyond `from` in a straight line: what a sliding piece runs into.
     /// `None` if there is none before the edge, or `from` is off the grid.
-    #[inline(always)]
+    #[inline]
     #[must_use]
     pub fn first_along(&self, from: Pos, dir: Dir) -> Option<Pos> {
         let (_, bit) = self.place(from)?;

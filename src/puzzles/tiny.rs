@@ -98,6 +98,7 @@ impl Tiny {
         self.stride % 64
     }
 
+    #[inline]
     pub fn cols(&self) -> u32 {
         self.stride - 1
     }
@@ -105,6 +106,12 @@ impl Tiny {
     #[inline(always)]
     pub fn pos(&self, bit: u32) -> Pos {
         Pos::new((bit / self.stride) as i32, (bit % self.stride) as i32)
+    }
+
+    #[inline(always)]
+    pub fn bit(&self, pos: Pos) -> Option<u32> {
+        let (row, col) = (pos.row as u32, pos.col as u32);
+        (row < self.rows && col < self.cols()).then(|| (row * self.stride + col) % 128)
     }
 
     pub fn set(&self, cells: u128) -> BitGrid {

@@ -17,7 +17,7 @@ const PLACES: usize = 256;
 /// Whether copying a state costs less than a wrong guess.
 #[inline(always)]
 pub(super) const fn is_plain<S>() -> bool {
-    !std::mem::needs_drop::<S>() && size_of::<S>() <= 32
+    !std::mem::needs_drop::<S>() && size_of::<S>() <= 16
 }
 
 /// The batch is the first `len` of both vectors. With plain states, they keep their length.

@@ -141,7 +141,7 @@ impl<const NUMBERED: bool> Index<NUMBERED> {
             self.table.discard();
             (self.first, self.table_first) = (states.len(), states.len());
         }
-        self.layers.reserve(16);
+        self.layers.reserve(if self.layers.is_empty() { 32 } else { 1 });
         self.layers.push((states.len(), tick));
         self.page = self.cycle.phase(tick);
         self.page_start = (self.page as usize).wrapping_mul(self.page_words());

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use super::small::Small;
 use super::{Marbles, Tilt};
 use crate::render::{Colour, Scene, Style};
-use crate::{BitGrid, Dir, Grid, Legend, ParseError, Pos, Solution};
+use crate::{BitGrid, Dir, Grid, Legend, ParseError, Pos, Slot, Solution};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Cells {
@@ -23,7 +23,7 @@ struct Cells {
 pub struct Board {
     start: Marbles,
     small: Option<Small>,
-    /// A small board makes these only if it is asked for more than its solution.
+    /// A small board makes these only if it is asked for more than a search.
     cells: OnceLock<Box<Cells>>,
 }
 
@@ -80,28 +80,42 @@ impl Board {
         })
     }
 
-    #[inline]
-    pub(super) fn holes(&self) -> &BitGrid {
-        &self.cells().holes
+    #[inline(always)]
+    pub(super) fn is_hole(&self, pos: Pos) -> bool {
+        match &self.small {
+            Some(small) => small.shape.bit(pos).is_some_and(|bit| small.holes >> bit & 1 != 0),
+            None => self.cells().holes.contains(pos),
+        }
     }
 
-    /// Where a marble on its own would stop or drop.
     #[inline(always)]
-    pub(super) fn roll(&self, from: Pos, dir: Dir) -> Pos {
+    pub(super) fn slot(&self, pos: Pos) -> Slot {
+        match &self.small {
+            Some(small) => Slot::new(small.shape.bit(pos).unwrap_or(128) as usize, 128),
+            None => self.cells().holes.slot(pos),
+        }
+    }
+
+    /// Where a marble on its own would stop, and whether it drops there.
+    #[inline(always)]
+    pub(super) fn roll(&self, from: Pos, dir: Dir) -> (Pos, bool) {
+        self.small
+            .as_ref()
+            .and_then(|small| small.roll(from, dir))
+            .unwrap_or_else(|| self.roll_far(from, dir))
+    }
+
+    fn roll_far(&self, from: Pos, dir: Dir) -> (Pos, bool) {
         let Cells { holes, stops } = self.cells();
-        match (stops.first_along(from, dir), dir) {
-            (Some(stop), _) => {
-                if holes.contains(stop) {
-                    stop
-                } else {
-                    stop - dir
-                }
-            }
+        let end = match (stops.first_along(from, dir), dir) {
+            (Some(stop), _) if holes.contains(stop) => return (stop, true),
+            (Some(stop), _) => stop - dir,
             (None, Dir::Up) => Pos::new(0, from.col),
             (None, Dir::Right) => Pos::new(from.row, stops.cols() as i32 - 1),
             (None, Dir::Down) => Pos::new(stops.rows() as i32 - 1, from.col),
             (None, Dir::Left) => Pos::new(from.row, 0),
-        }
+        };
+        (end, false)
     }
 
     /// The walls `#`, floor `.` and holes `O`, without the marbles.

@@ -84,9 +84,10 @@ impl State<Board> for Marbles {
 
     #[inline(always)]
     fn apply(&self, board: &Board, tilt: Tilt) -> Option<Self> {
-        let (dir, holes) = (tilt.dir(), board.holes());
-        let (mut red, mut blue) = (board.roll(self.red, dir), board.roll(self.blue, dir));
-        if holes.contains(blue) || holes.contains(self.red) {
+        let dir = tilt.dir();
+        let ((mut red, _), (mut blue, blue_drops)) =
+            (board.roll(self.red, dir), board.roll(self.blue, dir));
+        if blue_drops || board.is_hole(self.red) {
             return None;
         }
         if red == blue {
@@ -102,13 +103,13 @@ impl State<Board> for Marbles {
 
     #[inline]
     fn is_goal(&self, board: &Board) -> bool {
-        board.holes().contains(self.red)
+        board.is_hole(self.red)
     }
 
     #[inline]
     fn slot(&self, board: &Board) -> Option<Slot> {
-        let blue = board.holes().slot(self.blue);
-        Some(board.holes().slot(self.red).and(blue.index()?, blue.count()))
+        let blue = board.slot(self.blue);
+        Some(board.slot(self.red).and(blue.index()?, blue.count()))
     }
 }
 

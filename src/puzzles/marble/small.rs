@@ -13,8 +13,8 @@ use std::hint::select_unpredictable;
 use fearless_simd::{Level, dispatch};
 
 use super::{Marbles, Tilt};
-use crate::Solution;
 use crate::puzzles::tiny::Tiny;
+use crate::{Dir, Pos, Solution};
 
 /// The states that the queue holds. Few boards have more; those go to the general engine.
 const QUEUE: usize = 256;
@@ -28,20 +28,22 @@ pub(super) struct Small {
     blue: u32,
 }
 
-/// A state in the queue. From the lowest bit: blue and red, 7 bits each; the tilt that led here, 2;
-/// the parent, 8; the number of tilts, 8.
+/// A state in the queue. From the lowest bit: red and blue, 7 bits each; a spare bit; whether its
+/// tilts are up and down; its parent, 8 bits; the number of tilts so far, 8 bits.
 #[derive(Clone, Copy)]
 struct Node(u32);
 
 impl Node {
+    const UPRIGHT: u32 = 1 << 15;
+
     #[inline(always)]
     fn marbles(self) -> (u32, u32) {
-        (self.0 >> 7 & 127, self.0 & 127)
+        (self.0 & 127, self.0 >> 7 & 127)
     }
 
     #[inline(always)]
-    fn tilt(self) -> usize {
-        (self.0 >> 14 & 3) as usize
+    fn axis(self) -> usize {
+        usize::from(self.0 & Self::UPRIGHT != 0)
     }
 
     #[inline(always)]
@@ -77,8 +79,16 @@ struct Axis {
     rays: &'static [[u128; 2]; 128],
     /// Where a marble comes to rest.
     rests: [u128; 2],
-    /// As they stand in a [`Node`].
-    tilts: [u32; 2],
+}
+
+impl Axis {
+    #[inline(always)]
+    fn roll(&self, cell: u32, way: usize) -> u32 {
+        match self.rests[way] & self.rays[cell as usize % 128][way] {
+            ahead if way == 0 => ahead.trailing_zeros(),
+            behind => behind.leading_zeros() ^ 127,
+        }
+    }
 }
 
 impl Small {
@@ -96,38 +106,43 @@ impl Small {
         Marbles { red: self.shape.pos(self.red), blue: self.shape.pos(self.blue) }
     }
 
+    /// Where a marble on its own would stop, and whether it drops there. `None` if the board is too
+    /// wide for this, or the marble is off it.
+    #[inline(always)]
+    pub fn roll(&self, from: Pos, dir: Dir) -> Option<(Pos, bool)> {
+        let axis =
+            self.axis(if matches!(dir, Dir::Up | Dir::Down) { self.shape.stride() } else { 1 })?;
+        let end =
+            axis.roll(self.shape.bit(from)?, usize::from(matches!(dir, Dir::Up | Dir::Left))) % 128;
+        Some((self.shape.pos(end), self.holes >> end & 1 != 0))
+    }
+
     /// The answer, unless the board is too wide, has several holes or overflows the queue.
     pub fn solve(&self, limit: u64) -> Option<Option<Solution<Marbles, Tilt>>> {
         dispatch!(Level::new(), _simd => self.search(limit))
     }
 
     #[inline(always)]
-    fn axis(&self, step: u32, tilts: [Tilt; 2]) -> Option<Axis> {
+    fn axis(&self, step: u32) -> Option<Axis> {
         let floor = self.shape.cells & !self.walls;
         let rests = [self.holes | !(floor >> step), self.holes | !(floor << step)];
-        Some(Axis {
-            step,
-            rays: RAYS.get(step as usize - 1)?,
-            rests,
-            tilts: tilts.map(|tilt| (tilt as u32) << 14),
-        })
+        Some(Axis { step, rays: RAYS.get(step as usize - 1)?, rests })
     }
 
     #[inline(always)]
     fn search(&self, limit: u64) -> Option<Option<Solution<Marbles, Tilt>>> {
-        // By the parity of the tilt before: after up or down come right and left.
-        let axes = [
-            self.axis(1, [Tilt::Right, Tilt::Left])?,
-            self.axis(self.shape.stride(), [Tilt::Down, Tilt::Up])?,
-        ];
+        let axes = [self.axis(1)?, self.axis(self.shape.stride())?];
         let hole = self.holes.is_power_of_two().then(|| self.holes.trailing_zeros())?;
-        let (mut seen, mut queue) = ([0_u32; 1 << 9], [Node(0); QUEUE]);
+        let (mut seen, mut queue) = ([0_u32; 512], [Node(0); QUEUE]);
+        // A state with blue in the hole is lost, so it counts as seen.
+        seen[hole as usize * 4..][..4].fill(u32::MAX);
         let mut is_new = |Node(node): Node| {
-            let (word, bit) = (&mut seen[node as usize / 32 % (1 << 9)], 1 << (node % 32));
+            let (word, bit) = (&mut seen[node as usize / 32 % 512], 1 << (node % 32));
             std::mem::replace(word, *word | bit) & bit == 0
         };
-        queue[..2]
-            .copy_from_slice(&[0, 1].map(|tilt| Node(self.blue | self.red << 7 | tilt << 14)));
+        queue[..2].copy_from_slice(
+            &[0, Node::UPRIGHT].map(|axis| Node(self.red | self.blue << 7 | axis)),
+        );
         is_new(queue[0]);
         let (mut at, mut length) = (0, 2);
         while at < length && queue[at % QUEUE].tilts() < limit {
@@ -135,38 +150,38 @@ impl Small {
                 return None;
             }
             // Two states at a time, or the last one twice, so that neither waits for the other.
-            let (pair, mut children, mut alive) =
-                ([at, (at + 1).min(length - 1)], [Node(0); 4], [false; 4]);
-            for i in 0..4 {
-                let (node, way) = (queue[pair[i / 2] % QUEUE], i % 2);
-                let ((red, blue), axis) = (node.marbles(), &axes[node.tilt() % 2]);
-                let roll = |cell: u32| match axis.rests[way] & axis.rays[cell as usize][way] {
-                    ahead if way == 0 => ahead.trailing_zeros(),
-                    behind => behind.leading_zeros() ^ 127,
-                };
-                let (new_red, new_blue) = (roll(red), roll(blue));
-                let history = (node.0 & 0xff00_0000) + (1 << 24 | (pair[i / 2] as u32) << 16);
-                let child = new_blue | new_red << 7 | axis.tilts[way] | history;
-                alive[i] = new_blue != hole;
-                if new_red == hole && alive[i] {
+            let (pair, mut children) = ([at, (at + 1).min(length - 1)], [Node(0); 4]);
+            for (i, child) in children.iter_mut().enumerate() {
+                let (parent, way) = (pair[i / 2] % QUEUE, i % 2);
+                let (node, axis) = (queue[parent], &axes[queue[parent].axis()]);
+                let (red, blue) = node.marbles();
+                let (new_red, new_blue) = (axis.roll(red, way), axis.roll(blue, way));
+                let history =
+                    (node.0 & 0xff00_8000 ^ Node::UPRIGHT) + (1 << 24 | (parent as u32) << 16);
+                *child = Node(new_red + (new_blue << 7) + history);
+                if new_red != hole {
+                    // If they meet, the one behind gives way.
+                    let gap =
+                        select_unpredictable((red < blue) == (way == 0), axis.step, axis.step << 7);
+                    let gap = select_unpredictable(new_red == new_blue, gap, 0);
+                    child.0 = if way == 0 { child.0 - gap } else { child.0 + gap };
+                } else if new_blue != hole {
                     return Some(if node.tilts() < limit {
-                        self.trace(&queue, Node(child))
+                        self.trace(&queue, *child)
                     } else {
                         None
                     });
                 }
-                // If they meet, the one behind gives way.
-                let gap = select_unpredictable(new_red == new_blue, axis.step, 0);
-                let gap = select_unpredictable((red < blue) == (way == 0), gap << 7, gap);
-                children[i] =
-                    Node(if way == 0 { child.wrapping_sub(gap) } else { child.wrapping_add(gap) });
             }
-            for i in 0..4 {
-                alive[i] &= is_new(select_unpredictable(alive[i], children[i], queue[0]));
-            }
-            for i in 0..4 {
-                queue[length % QUEUE] = children[i];
-                length += usize::from(alive[i]);
+            let new = [
+                is_new(children[0]),
+                is_new(children[1]),
+                is_new(children[2]),
+                is_new(children[3]),
+            ];
+            for (child, new) in children.into_iter().zip(new) {
+                queue[length % QUEUE] = child;
+                length += usize::from(new);
             }
             at = pair[1] + 1;
         }
@@ -175,17 +190,24 @@ impl Small {
 
     #[inline(always)]
     fn trace(&self, queue: &[Node; QUEUE], mut node: Node) -> Option<Solution<Marbles, Tilt>> {
+        const TILTS: [[Tilt; 2]; 2] = [[Tilt::Left, Tilt::Right], [Tilt::Up, Tilt::Down]];
         let tilts = node.tilts();
         let (mut states, mut moves) =
-            (vec![self.start(); tilts as usize + 1], vec![Tilt::Up; tilts as usize]);
-        for (state, tilt) in states[1..].iter_mut().zip(&mut moves).rev() {
-            let (red, blue) = node.marbles();
-            (*state, *tilt) = (
-                Marbles { red: self.shape.pos(red), blue: self.shape.pos(blue) },
-                Tilt::ALL[node.tilt()],
+            (Vec::with_capacity(tilts as usize + 1), Vec::with_capacity(tilts as usize));
+        loop {
+            let ((red, blue), parent) = (node.marbles(), queue[node.parent()]);
+            states.push(Marbles { red: self.shape.pos(red), blue: self.shape.pos(blue) });
+            if node.tilts() == 0 {
+                break;
+            }
+            moves.push(
+                TILTS[parent.axis()]
+                    [usize::from(red + blue > parent.marbles().0 + parent.marbles().1)],
             );
-            node = queue[node.parent()];
+            node = parent;
         }
+        states.reverse();
+        moves.reverse();
         Solution::new(states, moves, tilts)
     }
 }
