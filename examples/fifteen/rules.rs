@@ -65,7 +65,7 @@ impl State<Bounds> for Tiles {
         let blank = match dir {
             Dir::Up => self.blank.checked_sub(4)?,
             Dir::Down => (self.blank < 12).then(|| self.blank + 4)?,
-            Dir::Left => (self.blank % 4 > 0).then(|| self.blank - 1)?,
+            Dir::Left => !self.blank.is_multiple_of(4).then(|| self.blank - 1)?,
             Dir::Right => (self.blank % 4 < 3).then(|| self.blank + 1)?,
         };
         let tile = self.by_row >> (4 * blank) & 15;
@@ -113,6 +113,6 @@ impl Tiles {
         let tile = |cell: u32| self.by_row >> (4 * cell) & 15;
         let swaps = (0..16)
             .map(|later| (0..later).filter(|&earlier| tile(earlier) > tile(later)).count() as u32);
-        (swaps.sum::<u32>() + self.blank / 4 + self.blank % 4) % 2 == 0
+        (swaps.sum::<u32>() + self.blank / 4 + self.blank % 4).is_multiple_of(2)
     }
 }

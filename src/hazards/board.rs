@@ -196,10 +196,10 @@ impl<'r> Hazards<'r> {
     /// Whether the walker may go between two cells from one tick to the next.
     #[inline]
     pub(super) fn allows(&self, from: Pos, to: Pos, tick: u64, next_tick: u64) -> bool {
-        !self.is_blocked(to, next_tick)
-            && !(self.free_on_entry && self.is_blocked(to, tick))
-            && (self.swapping
-                || !self.guards_on(to, tick).any(|route| *in_turn(route, next_tick) == from))
+        let swaps = || self.guards_on(to, tick).any(|route| *in_turn(route, next_tick) == from);
+        !(self.is_blocked(to, next_tick)
+            || self.free_on_entry && self.is_blocked(to, tick)
+            || !self.swapping && swaps())
     }
 
     pub(super) fn may_wait(&self) -> bool {

@@ -213,7 +213,7 @@ impl<'h> BitFrontier<'h> {
     /// Keeps the layer after `elapsed` ticks, if it is one to keep.
     #[inline(never)]
     fn keep(&mut self, elapsed: u64, slice: &Slice) -> Result<(), SearchError> {
-        let Some(kept) = self.kept.as_mut().filter(|_| elapsed % self.stride == 0) else {
+        let Some(kept) = self.kept.as_mut().filter(|_| elapsed.is_multiple_of(self.stride)) else {
             return Ok(());
         };
         let size = self.now.len();
@@ -302,7 +302,7 @@ impl<S: Simd> Frontier for Vectorised<'_, '_, S> {
         (slice.left, frontier.work) =
             (slice.left - 1, frontier.work + frontier.now.len() as u64 + 128);
         let mut any = frontier.step(self.1, clock);
-        if clock.next_tick() == clock.cycle().last() && !frontier.stops.is_empty() {
+        if clock.next_tick() == clock.cycle().last_tick() && !frontier.stops.is_empty() {
             any = frontier.drop_repeats();
         }
         if frontier.kept.is_some() {

@@ -68,7 +68,7 @@ impl Reels {
         let (mut groups, mut loose) = (Vec::<(u64, Layers)>::new(), Vec::new());
         for layer in 0..hazards.drifts.len() + hazards.films.len() {
             let cycle = hazards.layer_cycle(layer);
-            let period = cycle.last().saturating_add(1);
+            let period = cycle.last_tick().saturating_add(1);
             let fits = cycle.recurs(0) && period.saturating_mul(shape.words as u64) <= REEL_WORDS;
             match groups.iter().position(|group| group.0 % period == 0) {
                 Some(group) if fits => groups[group].1.push(layer),

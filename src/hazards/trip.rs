@@ -179,7 +179,7 @@ impl Leg<'_> {
     fn search(&self, meter: &mut Meter) -> Result<Arrival, SearchError> {
         let (hazards, cycle) = (self.hazards, self.hazards.cycle());
         if self.starts.is_empty()
-            || cycle.last() > 1 << 16 && self.limit.is_none() && self.is_walled_off()?
+            || cycle.last_tick() > 1 << 16 && self.limit.is_none() && self.is_walled_off()?
         {
             return Ok(None);
         }
@@ -195,7 +195,7 @@ impl Leg<'_> {
         }
         // After this many ticks, the sweeps have cost what visiting every cell at every tick would.
         let laps = if size > LARGE {
-            cycle.last().saturating_add(1).saturating_mul(2048)
+            cycle.last_tick().saturating_add(1).saturating_mul(2048)
         } else {
             u64::MAX
         };

@@ -94,13 +94,13 @@ impl Cycle {
     /// The folded tick after a folded tick.
     #[inline]
     pub(crate) const fn next(self, tick: u64) -> u64 {
-        if tick == self.last() { self.from_tick } else { tick + 1 }
+        if tick == self.last_tick() { self.from_tick } else { tick + 1 }
     }
 
     /// The folded tick `elapsed` ticks after `start`.
     pub(crate) fn after(self, start: u64, elapsed: u64) -> u64 {
         let start = self.fold(start);
-        match elapsed.checked_sub(self.last() - start) {
+        match elapsed.checked_sub(self.last_tick() - start) {
             None | Some(0) => start + elapsed,
             Some(beyond) => self.from_tick + (beyond - 1) % self.period,
         }
@@ -108,7 +108,7 @@ impl Cycle {
 
     /// The highest folded tick.
     #[inline]
-    pub(crate) const fn last(self) -> u64 {
+    pub(crate) const fn last_tick(self) -> u64 {
         self.from_tick + (self.period - 1)
     }
 

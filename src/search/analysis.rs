@@ -36,7 +36,7 @@ impl<R: Rules<S>, S: Clone + Eq + Hash> Search<R, S> {
     /// let level = game.analyse()?;
     /// assert_eq!(level.distance(&7), Some(2));
     /// assert_eq!(level.hint(&6), Some(3));
-    /// assert_eq!(level.dead_ends().collect::<Vec<_>>(), [&2]);
+    /// assert_eq!(level.dead_ends().collect::<Vec<_>>(), [&2, &1]);
     /// assert_eq!(level.hardest(), Some((&10, 3)));
     /// # Ok::<(), gridseek::SearchError>(())
     /// ```

@@ -144,9 +144,9 @@ impl Clock {
         let (mut end, mut remembered, mut interval) = (self.limit, None::<u64>, 1_u64);
         while self.latest == Layer::Open && self.elapsed < end {
             self.limit =
-                end.min(self.elapsed.saturating_add((self.cycle.last() - self.tick).max(1)));
+                end.min(self.elapsed.saturating_add((self.cycle.last_tick() - self.tick).max(1)));
             meter.drive(|slice| self.drive(frontier, slice))?;
-            if self.tick != self.cycle.last() {
+            if self.tick != self.cycle.last_tick() {
                 continue;
             }
             match remembered.map(|then| self.elapsed - then) {

@@ -21,7 +21,7 @@ struct World {
 }
 
 fn blinks(pos: Pos, tick: u64) -> bool {
-    (pos.row as u64 * 2 + pos.col as u64 + tick) % 5 == 0
+    (pos.row as u64 * 2 + pos.col as u64 + tick).is_multiple_of(5)
 }
 
 impl World {
