@@ -2,9 +2,10 @@
 
 mod common;
 
-use clap::Parser;
 use gridseek::{BitGrid, Dir, Grid, Legend, Move, Pos, Search, Slot, State};
 
+const ABOUT: &str = "Reads a maze with S and E. Facing right at S, a step costs 1 and a quarter turn 1000. Prints the \
+    least cost and then the number of cells on any best path, or -1.";
 const MAZE: &str = "#######\n#....E#\n#.#.#.#\n#.....#\n#.###.#\n#S....#\n#######";
 
 struct Maze(Grid<char>);
@@ -47,23 +48,10 @@ impl State<Maze> for (Pos, Dir) {
     }
 }
 
-/// Reads a maze with S and E. Facing right at S, a step costs 1 and a quarter turn 1000. Prints the
-/// least cost and then the number of cells on any best path, or -1.
-#[derive(Parser)]
-struct Args {
-    #[command(flatten)]
-    input: common::Input,
-}
-
 fn main() -> std::process::ExitCode {
-    let args = Args::parse();
-    common::run(|out| {
-        let maze = Maze(
-            Legend::new("a maze", "#.SE")
-                .one('S', "start")
-                .some('E', "end")
-                .read(&args.input.read(MAZE)?)?,
-        );
+    common::run_on_input(ABOUT, MAZE, |text, out| {
+        let maze =
+            Maze(Legend::new("a maze", "#.SE").one('S', "start").some('E', "end").read(text)?);
         let starts = maze.0.find_all(&'S').map(|pos| (pos, Dir::Right));
         let Some(best) = Search::from_any(&maze, starts).best_solutions()? else {
             return Ok(writeln!(out, "-1")?);

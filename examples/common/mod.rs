@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use clap::{Args, FromArgMatches};
 use gridseek::render::Scene;
 
 /// The input file.
-#[derive(clap::Args)]
+#[derive(Args)]
 pub struct Input {
     /// The file to read. Without it: standard input or, on a terminal, a built-in puzzle.
     file: Option<PathBuf>,
@@ -57,7 +58,7 @@ pub enum Engine {
 }
 
 /// The ways to see a solution.
-#[derive(clap::Args)]
+#[derive(Args)]
 pub struct Pictures {
     /// Also print the solution step by step.
     #[arg(long)]
@@ -90,6 +91,18 @@ impl Pictures {
 
 pub fn wants_colour() -> bool {
     io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+/// Runs a program whose only argument is its input file.
+pub fn run_on_input(
+    about: &'static str,
+    built_in: &str,
+    program: impl FnOnce(&str, &mut dyn Write) -> Result<()>,
+) -> ExitCode {
+    let arguments = Input::augment_args(clap::Command::new(env!("CARGO_CRATE_NAME")))
+        .about(about)
+        .get_matches();
+    run(|out| program(&Input::from_arg_matches(&arguments)?.read(built_in)?, out))
 }
 
 /// Runs a program that writes to standard output. A reader that stops early is no error.

@@ -4,25 +4,16 @@
 mod common;
 mod rules;
 
-use clap::Parser;
 use gridseek::{Dfs, Search};
 use indicatif::{ProgressBar, ProgressStyle};
 use rules::{Bounds, Tiles};
 
-/// Reads a position a line (16 numbers, 0 the blank) and prints the fewest moves to 0 1 ... 15, or -1.
-#[derive(Parser)]
-struct Args {
-    #[command(flatten)]
-    input: common::Input,
-}
+const ABOUT: &str = "Reads a position a line (16 numbers, 0 the blank) and prints the fewest moves to 0 1 ... 15, or -1.";
+const BOARD: &str = "9 5 2 7 1 13 3 6 8 4 0 11 12 14 10 15";
 
 fn main() -> std::process::ExitCode {
-    let args = Args::parse();
-    common::run(|out| {
-        let positions = common::parse_lines(
-            &args.input.read("5 9 2 7 1 13 3 6 8 4 0 11 12 14 10 15")?,
-            Tiles::parse,
-        )?;
+    common::run_on_input(ABOUT, BOARD, |text, out| {
+        let positions = common::parse_lines(text, Tiles::parse)?;
         let (bounds, mut engine) = (Bounds::new(), Dfs::new());
         // The bar draws itself on standard error, and only if that is a terminal.
         let bar = ProgressBar::new(positions.len() as u64)

@@ -65,7 +65,7 @@ impl State<Bounds> for Tiles {
         let blank = match dir {
             Dir::Up => self.blank.checked_sub(4)?,
             Dir::Down => (self.blank < 12).then(|| self.blank + 4)?,
-            Dir::Left => !self.blank.is_multiple_of(4).then(|| self.blank - 1)?,
+            Dir::Left => (!self.blank.is_multiple_of(4)).then(|| self.blank - 1)?,
             Dir::Right => (self.blank % 4 < 3).then(|| self.blank + 1)?,
         };
         let tile = self.by_row >> (4 * blank) & 15;

@@ -4,24 +4,16 @@
 mod common;
 mod rules;
 
-use clap::Parser;
 use gridseek::{Bfs, Search};
 
-/// Reads a board a line (36 cells) and prints the fewest moves that free car A, or -1.
-#[derive(Parser)]
-struct Args {
-    #[command(flatten)]
-    input: common::Input,
-}
+const ABOUT: &str =
+    "Reads a board a line (36 cells) and prints the fewest moves that free car A, or -1.";
+const BOARD: &str = "BB.C..D..C.EDAAC.E..FFF...G..x..GHH.";
 
 fn main() -> std::process::ExitCode {
-    let args = Args::parse();
-    common::run(|out| {
+    common::run_on_input(ABOUT, BOARD, |text, out| {
         let mut engine = Bfs::new();
-        for (lot, start) in common::parse_lines(
-            &args.input.read("BB.C..D..C.EDAAC.E..FFF...G..x..GHH.")?,
-            rules::parse,
-        )? {
+        for (lot, start) in common::parse_lines(text, rules::parse)? {
             let solution = Search::new(&lot, start).run(&mut engine).solve()?;
             writeln!(out, "{}", common::or_minus_one(solution.map(|solution| solution.len())))?;
         }

@@ -4,22 +4,14 @@
 mod common;
 mod rules;
 
-use clap::Parser;
 use gridseek::Search;
 
+const ABOUT: &str = "Reads one level in XSB text and prints the fewest moves of the player, or -1.";
 const LEVEL: &str = "#######\n#  .  #\n# $#$ #\n#. @  #\n#######";
 
-/// Reads one level in XSB text and prints the fewest moves of the player, or -1.
-#[derive(Parser)]
-struct Args {
-    #[command(flatten)]
-    input: common::Input,
-}
-
 fn main() -> std::process::ExitCode {
-    let args = Args::parse();
-    common::run(|out| {
-        let (warehouse, start) = rules::parse(&args.input.read(LEVEL)?)?;
+    common::run_on_input(ABOUT, LEVEL, |text, out| {
+        let (warehouse, start) = rules::parse(text)?;
         let solution = Search::new(&warehouse, start).bfs()?;
         Ok(writeln!(out, "{}", common::or_minus_one(solution.map(|solution| solution.len())))?)
     })

@@ -14,6 +14,8 @@ pub(super) struct Sprite {
     pub cells: Vec<Pos>,
     /// The frames at which it appears or moves, with how far from `cells` it then is.
     pub keys: Vec<(usize, Offset)>,
+    /// Whether it takes the whole time between two frames to move, or only the first half.
+    pub glides: bool,
     /// The frame at which it is gone.
     pub gone: Option<usize>,
 }
@@ -161,6 +163,7 @@ impl Scene {
                         style,
                         cells: vec![Pos::new(0, 0)],
                         keys: Vec::new(),
+                        glides: false,
                         gone: None,
                     });
                     self.sprites.len() - 1
@@ -184,7 +187,13 @@ impl Scene {
         let mut keys: Vec<_> = offsets.into_iter().enumerate().collect();
         self.frame_count = self.frame_count.max(keys.len());
         keys.dedup_by_key(|key| key.1);
-        self.sprites.push(Sprite { style, cells: cells.into_iter().collect(), keys, gone: None });
+        self.sprites.push(Sprite {
+            style,
+            cells: cells.into_iter().collect(),
+            keys,
+            glides: true,
+            gone: None,
+        });
         self
     }
 }

@@ -17,7 +17,7 @@ const PAPER: Colour = Colour(0xe6, 0xe2, 0xd8);
 const FLOOR: Colour = Colour(0xfb, 0xfa, 0xf6);
 const MARGIN: usize = 10;
 const LINE: usize = 24;
-const SECONDS_A_FRAME: f64 = 0.6;
+const SECONDS_A_FRAME: f64 = 0.8;
 /// The pause before the first move and after the last, in frames.
 const PAUSE: (f64, f64) = (1.0, 2.0);
 
@@ -148,17 +148,17 @@ impl Scene {
         };
         write!(out, r#"<g transform="translate({})""#, place(first))?;
         self.write_lifetime(out, from, sprite.gone)?;
-        // Each move starts a frame before it ends. One that carries on the last needs no new moment.
+        // Moments are counted in half frames. A move that carries on the last needs no new one.
         let (mut moments, mut last_move) = (Vec::<(usize, Offset)>::new(), Offset::STAY);
         for pair in sprite.keys.windows(2) {
             let ((_, before), (frame, after)) = (pair[0], pair[1]);
-            let this_move = after + -before;
-            if moments.last() != Some(&(frame - 1, before)) {
-                moments.push((frame - 1, before));
+            let (this_move, begins) = (after + -before, 2 * (frame - 1));
+            if moments.last() != Some(&(begins, before)) {
+                moments.push((begins, before));
             } else if this_move == last_move {
                 moments.pop();
             }
-            moments.push((frame, after));
+            moments.push((begins + 1 + usize::from(sprite.glides), after));
             last_move = this_move;
         }
         if let Some(&(_, last)) = moments.last() {
@@ -173,7 +173,7 @@ impl Scene {
                 r#"<animateTransform attributeName="transform" type="translate" values="{}""#,
                 places.join(";")
             )?;
-            self.write_timing(out, moments.iter().map(|moment| moment.0 as f64))?;
+            self.write_timing(out, moments.iter().map(|moment| moment.0 as f64 / 2.0))?;
         }
         write_cells(out, sprite.style, &sprite.cells)?;
         writeln!(out, "</g>")

@@ -6,7 +6,7 @@ use super::style::{Shape, printable};
 use super::{Colour, Scene, Style};
 use crate::grid::Grid;
 
-pub(super) const ROUTE: Colour = Colour::ORANGE;
+pub(super) const ROUTE: Colour = Colour::BLUE;
 
 impl Scene {
     /// Each frame as text, below its caption and with no line end after its last row.

@@ -25,6 +25,7 @@ mod field;
 mod ground;
 mod jump;
 mod map;
+mod method;
 mod query;
 mod regions;
 mod results;

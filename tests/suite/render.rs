@@ -63,7 +63,8 @@ fn file_size_follows_what_changes() {
             .svg()
             .len()
     };
-    assert!(size(1000) < size(10) + 100);
+    // One piece moves in each frame. The others, and the walls at their steady speed, add nothing.
+    assert!(size(1000) < size(10) + 1000 * 50);
 }
 
 #[test]

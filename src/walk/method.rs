@@ -1,0 +1,269 @@
+//! The choice of the fastest method that a map's rules allow.
+
+use std::convert::identity;
+use std::sync::atomic::Ordering;
+
+use super::corridors::{Corridors, is_maze};
+use super::field::{Field, Terrain};
+use super::ground::{DIAGONAL_UNIT, Ground, Ways};
+use super::jump::{JumpMap, Jumps, last_step};
+use super::results::Table;
+use super::tiles::{Alike, Guide, Tiles};
+use super::towards::Goals;
+use super::weighted::Weighted;
+use super::{Cost, Distances, Map, OCTILE_UNIT, WalkError};
+use crate::grid::{Grid, Pos};
+
+/// What ends a search.
+pub(super) enum Aim<'a> {
+    Cells(&'a [Pos]),
+    Test(&'a mut dyn FnMut(Pos) -> bool),
+}
+
+/// A route's cost and, if they were asked for, its cells.
+type Found = Option<(u64, Vec<Pos>)>;
+
+/// The map's steps as they are, or each taken backwards.
+struct Steps<'a, const BACKWARD: bool>(&'a Ground<'a>);
+
+impl<const BACKWARD: bool> Terrain for Steps<'_, BACKWARD> {
+    #[inline(always)]
+    fn spread(&self, from: Pos, _: Pos, visit: impl FnMut(Pos, u64)) {
+        if BACKWARD { self.0.backward(from, visit) } else { self.0.onward(from, visit) }
+    }
+}
+
+impl<C: Cost> Map<'_, C> {
+    fn fits_tiles(&self) -> bool {
+        self.ground.is_uniform() && self.ground.ways == Ways::Four && !self.ground.by_length
+    }
+
+    pub(super) fn with_tiles<A>(&self, work: impl FnOnce(&mut Tiles) -> A) -> A {
+        self.prepared.tiles.lend(|| Tiles::new(&self.ground.open), work)
+    }
+
+    pub(super) fn distances<const BACKWARD: bool>(
+        &self,
+        sources: &[Pos],
+    ) -> Result<Distances<C>, WalkError> {
+        let (ground, rows, cols) = (&self.ground, self.ground.open.rows(), self.ground.open.cols());
+        // No step enters a closed goal, but tiles would step off it.
+        if self.fits_tiles()
+            && (!BACKWARD || sources.iter().all(|source| ground.open.contains(source)))
+        {
+            let mut steps = Grid::new(rows, cols, 0);
+            self.with_tiles(|tiles| {
+                let (stride, cells) = (tiles.stride(), steps.cells_mut());
+                tiles.fill(&Alike::<false>, sources, &[], |tile, filled, level| {
+                    for pos in Tiles::cells(Tiles::corner(stride, tile), filled) {
+                        cells[pos.row as usize * cols + pos.col as usize] = level as u32 + 1;
+                    }
+                    0
+                })
+            });
+            return Ok(Distances::new(rows, cols, Table::Steps(steps)));
+        }
+        let mut field = Box::new(Field::new(&ground.open));
+        field.search(&Steps::<BACKWARD>(ground), sources, |_| 0, |_, _| false)?;
+        Ok(Distances::new(rows, cols, Table::Costs(field)))
+    }
+
+    pub(super) fn find(
+        &self,
+        starts: &[Pos],
+        aim: Aim<'_>,
+        traced: bool,
+    ) -> Result<Found, WalkError> {
+        let (ground, prepared) = (&self.ground, &self.prepared);
+        ground.check("start", starts)?;
+        if let Aim::Cells(goals) = aim {
+            ground.check("goal", goals)?;
+            if let [goal] = goals
+                && !ground.open.contains(goal)
+            {
+                return Ok(starts.contains(goal).then(|| (0, vec![*goal])));
+            }
+            let worth_finding = prepared.wasted.load(Ordering::Relaxed) > ground.area() / 16;
+            let regions = if worth_finding {
+                Some(self.regions())
+            } else {
+                prepared.regions.get().or(prepared.rough_regions.as_ref())
+            };
+            if goals.is_empty()
+                || regions.is_some_and(|regions| !regions.may_join(ground, starts, goals))
+            {
+                return Ok(None);
+            }
+        }
+        let (found, work) = if let Aim::Cells(goals) = aim
+            && self.fits_tiles()
+            && *prepared.is_maze.get_or_init(|| is_maze(&ground.open))
+        {
+            prepared.corridors.lend(
+                || Corridors::new(&ground.open),
+                |corridors| {
+                    let end = corridors.search(starts, &Goals::new(goals, (0, 0)));
+                    (
+                        end.map(|(end, steps)| {
+                            (steps, if traced { corridors.trace(end, steps) } else { Vec::new() })
+                        }),
+                        corridors.work(),
+                    )
+                },
+            )
+        } else if self.fits_tiles() {
+            self.with_tiles(|tiles| (find_on_tiles(tiles, starts, aim, traced), tiles.work()))
+        } else if let Aim::Cells(goals) = aim
+            && let Some(answer) = self.find_weighted(starts, goals, traced)
+        {
+            answer
+        } else {
+            let work = |field: &mut Field| {
+                Ok((self.find_on_field(field, starts, aim, traced)?, field.work()))
+            };
+            prepared.fields.lend(|| Field::new(&ground.open), work)?
+        };
+        if found.is_none() && prepared.regions.get().is_none() {
+            prepared.wasted.fetch_add(work, Ordering::Relaxed);
+        }
+        Ok(found)
+    }
+
+    /// The answer and the work it took, if the rules are four ways and small weights alone.
+    fn find_weighted(&self, starts: &[Pos], goals: &[Pos], traced: bool) -> Option<(Found, usize)> {
+        let ground = &self.ground;
+        let Some((weights, (1.., ..=255))) = &ground.weights else { return None };
+        if !ground.is_plain()
+            || ground.ways != Ways::Four
+            || ground.step_cost.is_some()
+            || ground.by_length
+        {
+            return None;
+        }
+        self.prepared.weighted.lend(
+            || Weighted::new(&ground.open, weights),
+            |weighted| {
+                let end = weighted.search(starts, &Goals::new(goals, ground.least_costs())).ok()?;
+                let found = end.map(|(end, cost)| {
+                    (cost, if traced { weighted.trace(end, starts) } else { Vec::new() })
+                });
+                Some((found, weighted.work()))
+            },
+        )
+    }
+
+    fn find_on_field(
+        &self,
+        field: &mut Field,
+        starts: &[Pos],
+        aim: Aim<'_>,
+        traced: bool,
+    ) -> Result<Found, WalkError> {
+        let ground = &self.ground;
+        let jumping =
+            ground.is_uniform() && ground.ways == Ways::Eight && matches!(aim, Aim::Cells([_]));
+        // With diagonals at cost 1, jumps make them a hair dearer, which breaks the ties their way.
+        let (straight, diagonal) =
+            if ground.by_length { (OCTILE_UNIT, DIAGONAL_UNIT) } else { (1 << 30, (1 << 30) + 1) };
+        let end = match aim {
+            Aim::Test(test) => {
+                field.search(&Steps::<false>(ground), starts, |_| 0, |pos, _| test(pos))?
+            }
+            Aim::Cells(cells) => {
+                let goals = Goals::new(
+                    cells,
+                    if jumping { (straight, diagonal - straight) } else { ground.least_costs() },
+                );
+                // Once the search has cost as much as the regions would, it asks them whether to go on.
+                let share = if jumping && self.prepared.rough_regions.is_none() { 64 } else { 4 };
+                let mut patience =
+                    if ground.is_plain() { ground.area() / share + 64 } else { usize::MAX };
+                let stop = identity(
+                    #[inline(always)]
+                    |pos, work| {
+                        goals.contains(pos)
+                            || work > patience && {
+                                patience = usize::MAX;
+                                !self.regions().may_join(ground, starts, cells)
+                            }
+                    },
+                );
+                let bound = identity(
+                    #[inline(always)]
+                    |pos| goals.bound(pos),
+                );
+                let end = match &ground.weights {
+                    None if jumping => {
+                        let map = self
+                            .prepared
+                            .jumps
+                            .get_or_init(|| JumpMap::new(&ground.open, ground.cuts_corners));
+                        let reach = 64
+                            + starts
+                                .iter()
+                                .map(|start| start.chebyshev(cells[0]))
+                                .min()
+                                .unwrap_or(0) as usize;
+                        field.search(
+                            &Jumps {
+                                map,
+                                goal: cells[0],
+                                goals: &goals,
+                                straight,
+                                diagonal,
+                                reach,
+                            },
+                            starts,
+                            bound,
+                            stop,
+                        )
+                    }
+                    _ => field.search(&Steps::<false>(ground), starts, bound, stop),
+                };
+                end?.filter(|&end| goals.contains(end))
+            }
+        };
+        let Some((end, cost)) = end.and_then(|end| Some((end, field.cost(end)?))) else {
+            return Ok(None);
+        };
+        let mut cells = Vec::new();
+        if traced {
+            let mut at = end;
+            cells.push(at);
+            while let Some(before) = field.before(at) {
+                while at != before {
+                    at = if jumping { at - last_step(at - before) } else { before };
+                    cells.push(at);
+                }
+            }
+            cells.reverse();
+        }
+        Ok(Some((if jumping && !ground.by_length { cost / straight } else { cost }, cells)))
+    }
+}
+
+fn find_on_tiles(tiles: &mut Tiles, starts: &[Pos], aim: Aim<'_>, traced: bool) -> Found {
+    fn finish(
+        tiles: &Tiles,
+        guide: &impl Guide,
+        (end, level): (Pos, u64),
+        steps: u64,
+        traced: bool,
+    ) -> Found {
+        Some((steps, if traced { tiles.trace(guide, end, level, steps) } else { Vec::new() }))
+    }
+    let (stride, even) = (tiles.stride(), &Alike::<false>);
+    let found = match (starts, aim) {
+        (&[start], Aim::Cells(&[goal])) => {
+            let guide = tiles.homing(goal);
+            let found = tiles.fill(&guide, starts, &[goal], |_, _, _| 0)?;
+            return finish(tiles, &guide, found, start.manhattan(goal) + 2 * found.1, traced);
+        }
+        (_, Aim::Cells(goals)) => tiles.fill(even, starts, goals, |_, _, _| 0)?,
+        (_, Aim::Test(test)) => tiles.fill(even, starts, &[], |tile, cells, _| {
+            let mut cells = Tiles::cells(Tiles::corner(stride, tile), cells);
+            cells.find(|&pos| test(pos)).map_or(0, |pos| 1 << (pos.row % 8 * 8 + pos.col % 8))
+        })?,
+    };
+    finish(tiles, even, found, found.1, traced)
+}
