@@ -42,5 +42,5 @@ pub use grid::{
 pub use rules::{Cycle, Move, Rules, Slot, State, Timed, TimedRules, Timeline};
 pub use search::{
     Analysis, Astar, BestSolutions, Bfs, Budget, Count, Dfs, Engine, Layered, Outcome, Reachable,
-    ReplayError, Run, Search, SearchError, Solution, Stats, Visit,
+    ReplayError, Resumable, Run, Search, SearchError, Solution, Stats, Visit,
 };

@@ -18,7 +18,8 @@ use super::{Grid, ParseError, ParseErrorKind, Pos};
 /// The symbols of a kind of board, and a reader for such boards as people paste them.
 ///
 /// These all read as the clean board does: a byte-order mark; any line ends; blank lines; white
-/// space before, between and after cells; lower case for an upper-case symbol; a size line (rows
+/// space before, between and after cells; lower case for an upper-case symbol, unless it
+/// is a symbol itself; a size line (rows
 /// then columns, separated by spaces, `x` or a comma); a title above. The first line is a title if a
 /// size line follows it, or if it is mostly not symbols and is not as wide as the board.
 ///
@@ -76,7 +77,12 @@ fn stated_size(line: Line<'_>) -> Option<(usize, usize)> {
 
 impl<'a> Legend<'a> {
     /// A legend for boards made of `symbols`. Messages call such a board `name`.
+    ///
+    /// # Panics
+    /// If a symbol is white space. Where a space is a cell, parse a plain [`Grid`].
+    #[track_caller]
     pub fn new(name: &'a str, symbols: &'a str) -> Self {
+        assert!(!symbols.contains(char::is_whitespace), "white space cannot be a legend's symbol");
         Self { name, symbols, markers: Vec::new() }
     }
 
@@ -140,6 +146,10 @@ impl<'a> Legend<'a> {
             return Err(ParseError::new(kind, Some(line.number), None));
         }
 
+        if rows.is_empty() {
+            return Err(ParseError::new(ParseErrorKind::Empty, None, None));
+        }
+
         let grid = Grid { rows: rows.len(), cols, cells };
         let blame = |pos: Pos, kind| {
             let line = rows[pos.row as usize];
@@ -170,12 +180,15 @@ impl<'a> Legend<'a> {
 
     /// How many lines stand above the rows, and the size if they state one.
     fn heading(&self, lines: &[Line<'_>], widths: &[usize]) -> (usize, Option<(usize, usize)>) {
-        // Where digits are cells, a line of nothing but cells is a row.
+        // Where digits are cells, two numbers may be a row. They are one if they are wrong as a size,
+        // or if they are as wide as the next row and that is spaced out too.
         let size = |i: usize| {
-            lines
-                .get(i)
-                .filter(|&&line| self.strangers(line) > 0)
-                .and_then(|&line| stated_size(line))
+            let (size, below) = (stated_size(*lines.get(i)?)?, &widths[i + 1..]);
+            let fits = || size == (below.len(), usual_width(below));
+            let blends_in =
+                || widths[i] == size.1 && lines[i + 1].text.trim().contains(char::is_whitespace);
+            (self.strangers(lines[i]) > 0 || !below.is_empty() && fits() && !blends_in())
+                .then_some(size)
         };
         if let Some(size) = size(1) {
             return (2, Some(size));

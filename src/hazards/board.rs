@@ -31,8 +31,8 @@ pub struct Hazards<'r> {
     pub(super) drifts: Vec<(Drift, Cycle)>,
     pub(super) films: Vec<Vec<BitGrid>>,
     pub(super) patrols: Vec<Vec<Pos>>,
-    /// For each cell that a patrol visits: which patrol, and where in its route.
-    visits: FxHashMap<Pos, Vec<(usize, usize)>>,
+    /// The patrols that visit each cell.
+    visits: FxHashMap<Pos, Vec<usize>>,
     pub(super) tests: Vec<(Test<'r>, Cycle)>,
     /// Ends with [`Offset::STAY`] if the walker may wait.
     pub(super) steps: Vec<Offset>,
@@ -96,6 +96,7 @@ impl<'r> Hazards<'r> {
     }
 
     /// Adds a guard who is on each cell of `route` in turn, one a tick, and then starts again.
+    /// List every cell, there and back: the guard is nowhere between two that are far apart.
     ///
     /// ```
     /// use gridseek::{BitGrid, Pos, hazards::Hazards};
@@ -115,8 +116,10 @@ impl<'r> Hazards<'r> {
         if route.is_empty() {
             return Err(HazardError::Empty { what: "patrol cells" });
         }
-        for (place, &pos) in route.iter().enumerate() {
-            self.visits.entry(pos).or_default().push((self.patrols.len(), place));
+        for &pos in &route {
+            let patrols = self.visits.entry(pos).or_default();
+            patrols.pop_if(|&mut patrol| patrol == self.patrols.len());
+            patrols.push(self.patrols.len());
         }
         let cycle = Cycle::every(route.len() as u64);
         self.patrols.push(route);
@@ -187,10 +190,9 @@ impl<'r> Hazards<'r> {
     #[inline]
     fn guards_on(&self, pos: Pos, tick: u64) -> impl Iterator<Item = &[Pos]> {
         let visits = self.visits.get(&pos).into_iter().flatten();
-        visits.filter_map(move |&(patrol, place)| {
-            let route = &self.patrols[patrol][..];
-            (tick % route.len() as u64 == place as u64).then_some(route)
-        })
+        visits
+            .map(|&patrol| &self.patrols[patrol][..])
+            .filter(move |route| *in_turn(route, tick) == pos)
     }
 
     /// Whether the walker may go between two cells from one tick to the next.

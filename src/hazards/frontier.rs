@@ -16,7 +16,7 @@ use super::board::in_turn;
 use super::masks::{Masks, Reels};
 use super::sheet::{NearSteps, Shape, Words};
 use crate::grid::{BitGrid, Pos, ones};
-use crate::search::{Clock, Frontier, Layer, Repeating, SearchError, Slice};
+use crate::search::{Clock, Frontier, Layer, Meter, Repeating, SearchError, Slice};
 
 /// Every layer is kept until they take this many words.
 const KEPT_WORDS: usize = 1 << 19;
@@ -40,9 +40,8 @@ pub(super) struct BitFrontier<'h> {
     /// The layer at every `stride` ticks, if a route is wanted.
     kept: Option<Vec<u64>>,
     stride: u64,
-    /// The work so far, in words, and how much is allowed.
+    /// The work so far, in words.
     work: u64,
-    patience: u64,
 }
 
 impl<'h> BitFrontier<'h> {
@@ -57,7 +56,6 @@ impl<'h> BitFrontier<'h> {
         starts: &[Pos],
         stops: &'h [Pos],
         traced: bool,
-        bounded: bool,
     ) -> Self {
         let shape = Shape::of(&hazards.walls);
         let reels = hazards
@@ -67,8 +65,7 @@ impl<'h> BitFrontier<'h> {
             Words::new(Self::size(&shape, stops.len())),
             Words::new(Self::size(&shape, stops.len())),
         );
-        let (masks, patience) =
-            (Masks::new(hazards, reels), if bounded { u64::MAX } else { PATIENCE });
+        let masks = Masks::new(hazards, reels);
         let mut frontier = Self {
             hazards,
             masks,
@@ -82,7 +79,6 @@ impl<'h> BitFrontier<'h> {
             kept: None,
             stride: 1,
             work: 0,
-            patience,
         };
         if let Some(&goal) = stops.last() {
             frontier.goal = frontier.locate(stops.len() - 1, goal);
@@ -232,9 +228,13 @@ impl<'h> BitFrontier<'h> {
     }
 
     /// The cells of a route to the goal, which the latest layer holds.
-    pub fn trace(mut self, clock: &Clock) -> Result<Vec<Pos>, SearchError> {
+    pub fn trace(mut self, clock: &Clock, meter: &mut Meter) -> Result<Vec<Pos>, SearchError> {
         let (kept, size) = (self.kept.take().unwrap_or_default(), self.now.len());
         let (mut sheet, mut elapsed) = (self.stops.len() - 1, clock.elapsed());
+        // The cells, and then the steps between them.
+        let bytes =
+            usize::try_from(elapsed).unwrap_or(usize::MAX).saturating_mul(2 * size_of::<Pos>());
+        meter.drive(|slice| slice.afford(bytes).map(Poll::Ready))?;
         let mut route = vec![self.stops[sheet]; elapsed as usize + 1];
         let mut between = Vec::new();
         while elapsed > 0 {
@@ -247,6 +247,7 @@ impl<'h> BitFrontier<'h> {
                 for tick in first..elapsed - 1 {
                     dispatch!(Level::new(), simd => self.step(simd, &clock.rewound_to(tick)));
                     between.extend_from_slice(&self.now);
+                    meter.drive(|_| Ok(Poll::Ready(())))?;
                 }
                 layers = &between;
             }
@@ -296,7 +297,7 @@ impl<S: Simd> Frontier for Vectorised<'_, '_, S> {
         if slice.left == 0 {
             return Ok(Poll::Pending);
         }
-        if frontier.work > frontier.patience && slice.open_ended {
+        if frontier.work > PATIENCE && slice.open_ended {
             return Err(SearchError::OutOfExpansions { limit: clock.elapsed() });
         }
         (slice.left, frontier.work) =

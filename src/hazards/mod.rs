@@ -18,16 +18,17 @@
 //! [`Search::layered`](crate::Search::layered).
 
 mod board;
+mod course;
 mod drift;
 mod frontier;
+mod leg;
 mod masks;
 mod sheet;
-mod towards;
 mod trip;
 
 pub use board::Hazards;
+pub use course::{Course, Frame};
 pub use drift::Drift;
-pub use towards::{Frame, Towards};
 pub use trip::Trip;
 
 use crate::grid::Pos;

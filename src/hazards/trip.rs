@@ -1,18 +1,11 @@
-//! The questions asked of moving obstacles, and the choice of method for each.
-
-use std::task::Poll;
+//! The questions asked of moving obstacles.
 
 use super::frontier::BitFrontier;
-use super::sheet::{NearSteps, Shape};
+use super::leg::{Arrival, Leg};
+use super::sheet::NearSteps;
 use super::{HazardError, Hazards};
 use crate::grid::{BitGrid, Offset, Pos};
-use crate::rules::Slot;
-use crate::search::{
-    Budget, Clock, Engine, Layer, Layered, Meter, Outcome, Search, SearchError, Solution,
-};
-
-/// On a board of more words than this, going a cell at a time can beat sweeping them all.
-const LARGE: usize = 512;
+use crate::search::{Budget, Clock, Layer, Meter, Outcome, Search, SearchError, Solution};
 
 /// A walker's trip among [`Hazards`]. See [`Hazards::trip`].
 #[derive(Clone, Debug)]
@@ -25,19 +18,6 @@ pub struct Trip<'h> {
     limit: Option<u64>,
     budget: Budget,
 }
-
-/// A part of a trip that can be searched on its own.
-struct Leg<'a> {
-    hazards: &'a Hazards<'a>,
-    starts: &'a [Pos],
-    stops: &'a [Pos],
-    tick: u64,
-    limit: Option<u64>,
-    traced: bool,
-}
-
-/// The ticks that a leg takes and, if they were asked for, its cells.
-type Arrival = Option<(u64, Vec<Pos>)>;
 
 impl Hazards<'_> {
     /// The trip to `goal` from one position, or from the best of a list of them.
@@ -101,7 +81,7 @@ impl Hazards<'_> {
         let mut cells = BitGrid::new(self.walls.rows(), self.walls.cols());
         let Some(&first) = starts.first() else { return Ok(cells) };
         if let Some(steps) = NearSteps::of(&self.steps) {
-            let mut frontier = BitFrontier::new(self, steps, starts, &[], false, false);
+            let mut frontier = BitFrontier::new(self, steps, starts, &[], false);
             Clock::new(self.cycle(), tick, Some(ticks), Layer::Open)
                 .fast_forward(&mut frontier, &mut Meter::new(&Budget::default()))?;
             return Ok(frontier.cells());
@@ -128,7 +108,7 @@ impl Trip<'_> {
 
     /// Sets the budget. Where the whole board advances at once, a tick counts as one expansion.
     ///
-    /// With no bound and the default budget, a trip among obstacles whose cycle is endless or
+    /// With no limit on expansions or time, a trip among obstacles whose cycle is endless or
     /// immense gives up after sweeping 2³⁶ words of cells, which takes some seconds.
     pub fn budget(self, budget: Budget) -> Self {
         Self { budget, ..self }
@@ -172,126 +152,5 @@ impl Trip<'_> {
             (starts, elapsed) = (&stops[stops.len() - 1..], elapsed + ticks);
         }
         Ok(Some((elapsed, route)))
-    }
-}
-
-impl Leg<'_> {
-    fn search(&self, meter: &mut Meter) -> Result<Arrival, SearchError> {
-        let (hazards, cycle) = (self.hazards, self.hazards.cycle());
-        if self.starts.is_empty()
-            || cycle.last_tick() > 1 << 16 && self.limit.is_none() && self.is_walled_off()?
-        {
-            return Ok(None);
-        }
-        let size = BitFrontier::size(&Shape::of(&hazards.walls), self.stops.len());
-        let Some(steps) = NearSteps::of(&hazards.steps) else {
-            return Ok(self.cell_by_cell(meter, u64::MAX)?.flatten());
-        };
-        // A short trip is over before the sheets of a large board would be ready.
-        if size > LARGE
-            && let Some(arrival) = self.cell_by_cell(meter, size as u64 / 64)?
-        {
-            return Ok(arrival);
-        }
-        // After this many ticks, the sweeps have cost what visiting every cell at every tick would.
-        let laps = if size > LARGE {
-            cycle.last_tick().saturating_add(1).saturating_mul(2048)
-        } else {
-            u64::MAX
-        };
-        meter.drive(|slice| slice.afford(size.saturating_mul(6 * 8)).map(Poll::Ready))?;
-        let mut frontier = BitFrontier::new(
-            hazards,
-            steps,
-            self.starts,
-            self.stops,
-            self.traced,
-            self.limit.is_some(),
-        );
-        let limit = self.limit.unwrap_or(u64::MAX);
-        let mut clock = Clock::new(
-            cycle,
-            self.tick,
-            Some(limit.min(laps)),
-            Layer::of(frontier.at_goal(), false),
-        );
-        if meter.drive(|slice| frontier.drive(&mut clock, slice))? {
-            return Ok(Some((
-                clock.elapsed(),
-                if self.traced { frontier.trace(&clock)? } else { Vec::new() },
-            )));
-        }
-        Ok(if clock.cut_off() && laps < limit {
-            self.cell_by_cell(meter, u64::MAX)?.flatten()
-        } else {
-            None
-        })
-    }
-
-    /// The sheet that a walker heading for stop number `sheet` is on after arriving at `pos`.
-    fn sheet_at(&self, sheet: usize, pos: Pos) -> usize {
-        sheet + self.stops[sheet..].iter().take_while(|&&stop| stop == pos).count()
-    }
-
-    /// The states one step on, among the steps that `allows`.
-    fn onward(
-        &self,
-        (from, sheet): (Pos, usize),
-        allows: impl Fn(Pos) -> bool,
-    ) -> impl Iterator<Item = (Pos, usize)> {
-        let cells = self.hazards.steps.iter().map(move |&step| from + step);
-        cells.filter(move |&to| allows(to)).map(move |to| (to, self.sheet_at(sheet, to)))
-    }
-
-    fn slot(&self, &(pos, sheet): &(Pos, usize)) -> Slot {
-        self.hazards.walls.slot(pos).and(sheet, self.stops.len())
-    }
-
-    /// Whether the fixed walls alone forbid the leg: a proof that needs no cycle.
-    fn is_walled_off(&self) -> Result<bool, SearchError> {
-        let mut starts = self.starts.iter().map(|&start| (start, self.sheet_at(0, start)));
-        let Some(start) = starts.next() else { return Ok(true) };
-        let onward =
-            |&state: &_| self.onward(state, |to| self.hazards.walls.get(to) == Some(false));
-        let search = Search::from_successors(start, onward, |state| state.1 == self.stops.len());
-        Ok(search.also_from(starts).slots(|state| self.slot(state)).bfs()?.is_none())
-    }
-
-    /// The general layered search. `None` if it takes more than about `most` expansions.
-    fn cell_by_cell(
-        &self,
-        meter: &mut Meter,
-        mut most: u64,
-    ) -> Result<Option<Arrival>, SearchError> {
-        let (hazards, cycle) = (self.hazards, self.hazards.cycle());
-        let mut starts = self.starts.iter().map(|&start| (start, self.sheet_at(0, start)));
-        let Some(start) = starts.next() else { return Ok(Some(None)) };
-        let onward = |&state: &(Pos, usize), tick| {
-            self.onward(state, move |to| hazards.allows(state.0, to, tick, cycle.next(tick)))
-        };
-        let search = Search::from_ticks(start, cycle, onward, |state| state.1 == self.stops.len());
-        let search = search
-            .also_from(starts)
-            .slots(|state| self.slot(state))
-            .starting_at(self.tick)
-            .within_moves(self.limit.unwrap_or(u64::MAX));
-        let (mut engine, mut frames) = (Layered::new(), Default::default());
-        engine.begin(&search);
-        let found = meter.drive(|slice| {
-            let (poll, spent) =
-                slice.at_most(most, |slice| engine.advance(&search, &mut frames, slice));
-            most -= spent;
-            Ok(match poll? {
-                Poll::Pending if most == 0 => Poll::Ready(None),
-                poll => poll.map(Some),
-            })
-        })?;
-        let Some(found) = found else { return Ok(None) };
-        let solution = if found { engine.best_route(&search)? } else { None };
-        Ok(Some(
-            solution.map(|solution| {
-                (solution.len() as u64, solution.map(|(pos, _)| pos).into_parts().0)
-            }),
-        ))
     }
 }

@@ -3,15 +3,19 @@
 use super::view::each_move;
 use super::{Cycle, Move, Rules, Slot, TimedRules};
 
-/// A closure that lists successors with their costs. A move is a place in that list.
-pub(crate) struct Successors<F, G> {
-    pub successors: F,
-    pub is_goal: G,
+/// A closure that lists successors. A move is a place in that list.
+#[derive(Clone, Copy, Debug)]
+pub struct Successors<F, G, H> {
+    pub(crate) successors: F,
+    pub(crate) is_goal: G,
+    /// Takes a state and its cost from an item of the list.
+    pub(crate) priced: H,
 }
 
-impl<S, I, F, G> Rules<S> for Successors<F, G>
+impl<S, I, F, G, H> Rules<S> for Successors<F, G, H>
 where
-    I: IntoIterator<Item = (S, u64)>,
+    I: IntoIterator,
+    H: Fn(I::Item) -> (S, u64),
     F: Fn(&S) -> I,
     G: Fn(&S) -> bool,
 {
@@ -24,7 +28,7 @@ where
         _: Option<&usize>,
         mut visit: impl FnMut(Option<(usize, S, u64)>),
     ) {
-        let successors = (self.successors)(state).into_iter().enumerate();
+        let successors = (self.successors)(state).into_iter().map(&self.priced).enumerate();
         successors.for_each(
             #[inline(always)]
             |(place, (next, cost))| visit(Some((place, next, cost))),
@@ -38,10 +42,11 @@ where
 }
 
 /// A fixed list of moves and a closure that applies one.
-pub(crate) struct MoveList<L, F, G> {
-    pub moves: L,
-    pub apply: F,
-    pub is_goal: G,
+#[derive(Clone, Copy, Debug)]
+pub struct MoveList<L, F, G> {
+    pub(crate) moves: L,
+    pub(crate) apply: F,
+    pub(crate) is_goal: G,
 }
 
 impl<S, L, F, G> Rules<S> for MoveList<L, F, G>
@@ -78,10 +83,11 @@ where
 }
 
 /// A closure that lists the successors of a state at a tick.
-pub(crate) struct TickSuccessors<F, G> {
-    pub cycle: Cycle,
-    pub successors: F,
-    pub is_goal: G,
+#[derive(Clone, Copy, Debug)]
+pub struct TickSuccessors<F, G> {
+    pub(crate) cycle: Cycle,
+    pub(crate) successors: F,
+    pub(crate) is_goal: G,
 }
 
 impl<S, I, F, G> TimedRules<S> for TickSuccessors<F, G>
@@ -117,7 +123,8 @@ where
 }
 
 /// Other rules with a closure for the lower bound.
-pub(crate) struct WithBound<R, F>(pub R, pub F);
+#[derive(Clone, Copy, Debug)]
+pub struct WithBound<R, F>(pub(crate) R, pub(crate) F);
 
 impl<S, R: Rules<S>, F: Fn(&S) -> u64> Rules<S> for WithBound<R, F> {
     type Move = R::Move;

@@ -3,17 +3,18 @@
 //! Users implement [`State`], [`Move`] and [`Timeline`], or pass closures. The engines see all of
 //! these through [`Rules`] and [`TimedRules`], so each engine is written once.
 
+mod adapters;
 mod closures;
 mod slot;
 mod state;
 mod time;
 mod view;
 
+pub(crate) use adapters::{Roaming, Still, Unrolled};
 pub(crate) use closures::{MoveList, Successors, TickSuccessors, WithBound, WithSlots};
 pub use slot::Slot;
 pub use state::{Move, State};
 pub use time::{Cycle, Timed, Timeline};
-pub(crate) use view::{Roaming, Still, Unrolled};
 pub use view::{Rules, TimedRules};
 
 /// The lower bound of a state from which no goal can be reached.

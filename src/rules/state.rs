@@ -77,9 +77,9 @@ impl<A: Move, B: Move, C: Move, D: Move> Move for (A, B, C, D) {}
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a state of the world `{World}`",
     label = "the start state does not fit this world",
-    note = "write `impl State<{World}> for {Self}`, and derive `Clone`, `PartialEq`, `Eq` and `Hash`",
     note = "`Search::new` takes the world first, behind one `&`, and then the start by value",
-    note = "a `Timeline` is searched by `.layered()`, or by `.timed()` and any other engine"
+    note = "if the world is a `Timeline`, call `.layered()`, or `.timed()` before any other method",
+    note = "otherwise write `impl State<{World}> for {Self}`, and derive `Clone`, `PartialEq`, `Eq` and `Hash`"
 )]
 #[allow(unused_variables)]
 pub trait State<World: ?Sized = ()>: Clone + Eq + Hash {

@@ -1,16 +1,16 @@
-//! The engines' view of a puzzle, and the adapters between still and changing worlds.
+//! The engines' view of a puzzle.
 
-use std::borrow::Borrow;
-use std::marker::PhantomData;
+use std::ops::Deref;
 
-use super::{Cycle, Move, Slot, State, Timed, Timeline};
+use super::{Cycle, Move, Slot, State, Timeline};
 
-/// The rules that a [`Search`](crate::Search) holds: a reference to a world whose states are `S`,
-/// or closures.
+/// The rules that a [`Search`](crate::Search) holds: a `&` or an `Arc` of a world whose states are
+/// `S`, or closures.
 ///
 /// Name it in bounds; implement [`State`] instead.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` holds no rules for the state `{S}`",
+    note = "a search holds its world as `&World` or `Arc<World>`",
     note = "a world that changes is searched by `.layered()`, or by `.timed()` and any other engine"
 )]
 pub trait Rules<S> {
@@ -105,7 +105,7 @@ pub(super) fn each_move<M>(moves: impl IntoIterator<Item = M>, mut try_move: imp
 }
 
 #[inline(always)]
-fn attempt_state<W: ?Sized, S: State<W>>(
+pub(super) fn attempt_state<W: ?Sized, S: State<W>>(
     world: &W,
     state: &S,
     previous: Option<&S::Move>,
@@ -129,7 +129,7 @@ fn attempt_state<W: ?Sized, S: State<W>>(
     );
 }
 
-impl<W: ?Sized, S: State<W>> Rules<S> for &W {
+impl<W: Deref, S: State<W::Target>> Rules<S> for W {
     type Move = S::Move;
 
     #[inline(always)]
@@ -139,7 +139,7 @@ impl<W: ?Sized, S: State<W>> Rules<S> for &W {
         previous: Option<&S::Move>,
         visit: impl FnMut(Option<(S::Move, S, u64)>),
     ) {
-        attempt_state(*self, state, previous, visit);
+        attempt_state(&**self, state, previous, visit);
     }
 
     #[inline]
@@ -169,12 +169,13 @@ impl<W: ?Sized, S: State<W>> Rules<S> for &W {
     }
 }
 
-/// [`Rules`] that change with the tick: a reference to a [`Timeline`] whose frames have the states
-/// `S`, or closures.
+/// [`Rules`] that change with the tick: a `&` or an `Arc` of a [`Timeline`] whose frames have the
+/// states `S`, or closures.
 ///
 /// Name it in bounds; implement [`Timeline`] and [`State`] instead.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` holds no changing rules for the state `{S}`",
+    note = "a search holds its world as `&World` or `Arc<World>`",
     note = "if the world never changes, call `.still()` first"
 )]
 pub trait TimedRules<S> {
@@ -249,111 +250,5 @@ impl<'w, W: Timeline + ?Sized, S: State<W::Frame<'w>>> TimedRules<S> for &'w W {
     #[inline(always)]
     fn slot_in(&self, frame: &Self::Frame, state: &S) -> Option<Slot> {
         state.slot(frame)
-    }
-}
-
-/// A still world as a timeline.
-pub(crate) struct Still<R>(pub R);
-
-impl<S, R: Rules<S>> TimedRules<S> for Still<R> {
-    type Move = R::Move;
-    type Frame = ();
-
-    fn cycle(&self) -> Cycle {
-        Cycle::every(1)
-    }
-
-    fn frame(&self, _: u64) {}
-
-    #[inline(always)]
-    fn attempt_in(&self, (): &(), state: &S, visit: impl FnMut(Option<(R::Move, S, u64)>)) {
-        self.0.attempt(state, None, visit);
-    }
-
-    #[inline(always)]
-    fn is_goal_in(&self, (): &(), state: &S) -> bool {
-        self.0.is_goal(state)
-    }
-
-    fn nearness_in(&self, (): &(), state: &S) -> u64 {
-        self.0.lower_bound(state)
-    }
-
-    #[inline(always)]
-    fn slot_in(&self, (): &(), state: &S) -> Option<Slot> {
-        self.0.slot(state)
-    }
-}
-
-/// A timeline as a still world, with the tick in the state.
-pub(crate) struct Unrolled<R, B = R> {
-    /// The rules, or a reference to them.
-    rules: B,
-    cycle: Cycle,
-    kind: PhantomData<fn() -> R>,
-}
-
-impl<R, B> Unrolled<R, B> {
-    pub fn new(rules: B, cycle: Cycle) -> Self {
-        Self { rules, cycle, kind: PhantomData }
-    }
-}
-
-impl<S, R: TimedRules<S>, B: Borrow<R>> Rules<Timed<S>> for Unrolled<R, B> {
-    type Move = R::Move;
-
-    #[inline(always)]
-    fn attempt(
-        &self,
-        now: &Timed<S>,
-        _: Option<&R::Move>,
-        mut visit: impl FnMut(Option<(R::Move, Timed<S>, u64)>),
-    ) {
-        let (frame, tick) = (self.rules.borrow().frame(now.tick), self.cycle.next(now.tick));
-        self.rules.borrow().attempt_in(
-            &frame,
-            &now.state,
-            #[inline(always)]
-            |step| visit(step.map(|(mv, state, cost)| (mv, Timed { state, tick }, cost))),
-        );
-    }
-
-    #[inline]
-    fn is_goal(&self, now: &Timed<S>) -> bool {
-        self.rules.borrow().is_goal_in(&self.rules.borrow().frame(now.tick), &now.state)
-    }
-
-    #[inline]
-    fn slot(&self, now: &Timed<S>) -> Option<Slot> {
-        let slot = self.rules.borrow().slot_in(&self.rules.borrow().frame(now.tick), &now.state)?;
-        let ticks = usize::try_from(self.cycle.last_tick()).ok()?.checked_add(1)?;
-        Some(Slot::new(now.tick as usize, ticks).and(slot.index()?, slot.count()))
-    }
-}
-
-/// The same moves with no goal and no lower bound, to reach every state.
-pub(crate) struct Roaming<'r, R>(pub &'r R);
-
-impl<S, R: Rules<S>> Rules<S> for Roaming<'_, R> {
-    type Move = R::Move;
-
-    #[inline(always)]
-    fn attempt(
-        &self,
-        state: &S,
-        _: Option<&R::Move>,
-        visit: impl FnMut(Option<(R::Move, S, u64)>),
-    ) {
-        self.0.attempt(state, None, visit);
-    }
-
-    #[inline(always)]
-    fn is_goal(&self, _: &S) -> bool {
-        false
-    }
-
-    #[inline(always)]
-    fn slot(&self, state: &S) -> Option<Slot> {
-        self.0.slot(state)
     }
 }

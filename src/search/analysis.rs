@@ -27,7 +27,7 @@ pub struct Analysis<R, S> {
     onward: Vec<Onward>,
 }
 
-impl<R: Rules<S>, S: Clone + Eq + Hash> Search<R, S> {
+impl<R, S: Clone + Eq + Hash> Search<R, S> {
     /// Explores every reachable state, beyond goals too, and finds its way to the nearest goal.
     ///
     /// ```
@@ -43,7 +43,10 @@ impl<R: Rules<S>, S: Clone + Eq + Hash> Search<R, S> {
     ///
     /// # Errors
     /// If a budget runs out, a distance overflows, or a bound was set.
-    pub fn analyse(self) -> Result<Analysis<R, S>, SearchError> {
+    pub fn analyse<M>(self) -> Result<Analysis<R, S>, SearchError>
+    where
+        R: Rules<S, Move = M>,
+    {
         self.refuse_move_bound("analyse")?;
         self.refuse_cost_bound("analyse")?;
         let (rules, mut meter) = (&self.rules, Meter::new(&self.budget));
@@ -53,21 +56,19 @@ impl<R: Rules<S>, S: Clone + Eq + Hash> Search<R, S> {
             store.visit(start.clone(), NONE, rules);
         }
         meter.drive(|slice| {
-            let held = graph.bytes().saturating_add(store.len() * size_of::<Onward>());
-            slice.afford(store.bytes().saturating_add(held))?;
-            slice.holding(held, |slice| {
-                while from < store.len() {
-                    if slice.left == 0 || !store.upkeep(slice, rules)? {
-                        return Ok(Poll::Pending);
-                    }
-                    rules.expand(&store.states[from].clone(), None, |_, next, cost| {
-                        let (Seen::New(to) | Seen::Old(to)) = store.visit(next, from as u32, rules);
-                        graph.add(from, to, cost);
-                    });
-                    (from, slice.left) = (from + 1, slice.left - 1);
+            while from < store.len() {
+                let held = graph.bytes().saturating_add(store.len() * size_of::<Onward>());
+                slice.afford(store.bytes().saturating_add(held))?;
+                if slice.left == 0 || !slice.holding(held, |slice| store.upkeep(slice, rules))? {
+                    return Ok(Poll::Pending);
                 }
-                Ok(Poll::Ready(()))
-            })
+                rules.expand(&store.states[from].clone(), None, |_, next, cost| {
+                    let (Seen::New(to) | Seen::Old(to)) = store.visit(next, from as u32, rules);
+                    graph.add(from, to, cost);
+                });
+                (from, slice.left) = (from + 1, slice.left - 1);
+            }
+            Ok(Poll::Ready(()))
         })?;
 
         let mut queue = Queue::default();

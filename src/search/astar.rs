@@ -251,9 +251,9 @@ impl<S: Clone + Eq + Hash> Astar<S> {
             }
             self.shown = self.count;
             if slice.left == 0 {
-                slice.afford(self.store.bytes() + self.queue_bytes())?;
                 return Ok(Poll::Pending);
             }
+            slice.afford(self.store.bytes() + self.queue_bytes())?;
             if self.store.room() == 0
                 && !slice.holding(self.queue_bytes(), |slice| self.store.upkeep(slice, rules))?
             {
@@ -345,6 +345,10 @@ impl<S: Clone + Eq + Hash, R: Rules<S>> Engine<R, S> for Astar<S> {
             self.goal = goal;
         }
         Ok(Poll::Ready(self.goal.is_some()))
+    }
+
+    fn release(&mut self) {
+        *self = Self::new();
     }
 
     fn best_route(&self, search: &Search<R, S>) -> Outcome<S, R::Move> {

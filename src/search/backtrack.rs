@@ -7,7 +7,7 @@ use std::task::Poll;
 
 use rustc_hash::FxHashSet;
 
-use super::heap::heap_bytes;
+use super::heap::stack_heap_bytes;
 use super::{Meter, Search, SearchError, Slice, Solution};
 use crate::rules::{DEAD_END, Rules};
 
@@ -62,8 +62,15 @@ impl<S: Clone + Eq + Hash, M: Clone> Backtrack<S, M> {
                 ))));
             }
             if search.max_moves != Some(depth as u64) {
-                let each = 2 * size_of::<(S, Option<M>, Option<u64>, usize)>() + heap_bytes(state);
-                slice.afford(each.saturating_mul(self.branches.len() + 2 * depth))?;
+                let (waiting, stacked) =
+                    (self.branches.iter().rev().map(|branch| &branch.0), self.branches.len());
+                let owned = stack_heap_bytes(waiting, stacked)
+                    + stack_heap_bytes(self.states.iter().rev(), 2 * depth);
+                slice.afford(
+                    owned
+                        + 2 * (stacked + 2 * depth)
+                            * size_of::<(S, Option<M>, Option<u64>, usize)>(),
+                )?;
                 slice.left -= 1;
                 let below = self.branches.len();
                 rules.expand(state, None, |mv, next, step| {
@@ -81,7 +88,7 @@ impl<S: Clone + Eq + Hash, M: Clone> Backtrack<S, M> {
     }
 }
 
-impl<R: Rules<S>, S: Clone + Eq + Hash> Search<R, S> {
+impl<R, S: Clone + Eq + Hash> Search<R, S> {
     /// Every solution within the bounds that visits no state twice, lazily, trying moves in their
     /// order. A solution ends at its first goal. If a budget runs out, the last item is that error.
     ///
@@ -93,10 +100,13 @@ impl<R: Rules<S>, S: Clone + Eq + Hash> Search<R, S> {
     /// assert_eq!(no_two_leaps.collect::<Result<Vec<_>, _>>()?.len(), 4);
     /// # Ok::<(), gridseek::SearchError>(())
     /// ```
-    pub fn solutions(
+    pub fn solutions<M: Clone>(
         self,
-        mut prune: impl FnMut(&[S], &[R::Move]) -> bool,
-    ) -> impl Iterator<Item = Result<Solution<S, R::Move>, SearchError>> {
+        mut prune: impl FnMut(&[S], &[M]) -> bool,
+    ) -> impl Iterator<Item = Result<Solution<S, M>, SearchError>>
+    where
+        R: Rules<S, Move = M>,
+    {
         let mut on_route = FxHashSet::default();
         let starts = self.starts().filter(|&start| on_route.insert(start.clone()));
         let mut branches: Vec<_> = starts.map(|start| (start.clone(), None, Some(0), 0)).collect();

@@ -64,7 +64,7 @@ struct Role {
     on_best: bool,
 }
 
-impl<R: Rules<S>, S: Clone + Eq + Hash> Search<R, S> {
+impl<R, S: Clone + Eq + Hash> Search<R, S> {
     /// All solutions of least cost, as a graph: the work does not depend on how many there are.
     /// `None` is a proof that there is none.
     ///
@@ -81,7 +81,10 @@ impl<R: Rules<S>, S: Clone + Eq + Hash> Search<R, S> {
     ///
     /// # Errors
     /// If a budget runs out, the cost overflows, or `within_moves` was set.
-    pub fn best_solutions(self) -> Result<Option<BestSolutions<S, R::Move>>, SearchError> {
+    pub fn best_solutions<M>(self) -> Result<Option<BestSolutions<S, M>>, SearchError>
+    where
+        R: Rules<S, Move = M>,
+    {
         self.refuse_move_bound("best_solutions")?;
         let (rules, mut meter, mut engine) = (&self.rules, Meter::new(&self.budget), Astar::new());
         engine.set_out(&self, rules);
@@ -109,11 +112,11 @@ impl<R: Rules<S>, S: Clone + Eq + Hash> Search<R, S> {
 
         let (store, mut graph, mut from) = (engine.store, Graph::new(), 0);
         meter.drive(|slice| {
-            slice.afford(store.bytes().saturating_add(graph.bytes()))?;
             while let Some(state) = store.states.get(from) {
                 let way = store.links[from];
                 if way.is_taken() && way.cost() <= cost && !rules.is_goal(state) {
                     let Some(left) = slice.left.checked_sub(1) else { return Ok(Poll::Pending) };
+                    slice.afford(store.bytes().saturating_add(graph.bytes()))?;
                     slice.left = left;
                     rules.expand(state, None, |mv, next, step| {
                         let tight = |&to: &usize| {
@@ -195,17 +198,24 @@ impl<S, M> BestSolutions<S, M> {
         S: Clone,
         M: Clone,
     {
-        let (mut goals, mut on_route) = (self.goals.iter(), vec![false; self.states.len()]);
+        let (mut goals, mut blocked) = (self.goals.iter(), vec![false; self.states.len()]);
         // From a goal backwards: a state, the edge it is left by, and the next edge into it to try.
         type Stop<'a, M> = (usize, Option<&'a Edge<M>>, Option<&'a Edge<M>>);
         let mut route: Vec<Stop<'_, M>> = Vec::new();
+        // The first `fruitful` stops lie on a solution. A state that led to none stays blocked until
+        // one of those is left, or a loop of free moves would be searched again and again.
+        let (mut fruitful, mut barren) = (0, Vec::new());
         std::iter::from_fn(move || {
             loop {
                 let (at, left_by) = match route.last_mut() {
                     None => (*goals.next()?, None),
                     Some((at, _, None)) => {
-                        on_route[*at] = false;
+                        barren.push(*at);
                         route.pop();
+                        if route.len() < fruitful {
+                            barren.drain(..).for_each(|at| blocked[at] = false);
+                            fruitful = route.len();
+                        }
                         continue;
                     }
                     Some((_, _, untried @ Some(_))) => {
@@ -214,11 +224,12 @@ impl<S, M> BestSolutions<S, M> {
                         (edge.from as usize, Some(edge))
                     }
                 };
-                if std::mem::replace(&mut on_route[at], true) {
+                if std::mem::replace(&mut blocked[at], true) {
                     continue;
                 }
                 route.push((at, left_by, self.graph.first_into(at)));
                 if self.roles[at].is_start {
+                    fruitful = route.len();
                     let states =
                         route.iter().rev().map(|stop| self.states[stop.0].clone()).collect();
                     let moves =

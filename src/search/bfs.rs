@@ -178,6 +178,10 @@ impl<S: Clone + Eq + Hash, R: Rules<S>> Engine<R, S> for Bfs<S> {
         self.clock.drive(&mut StillFrontier(&mut self.layers, &search.rules), slice)
     }
 
+    fn release(&mut self) {
+        *self = Self::new();
+    }
+
     fn best_route(&self, search: &Search<R, S>) -> Outcome<S, R::Move> {
         let route = self.layers.best_route(|_, state| search.rules.lower_bound(state));
         route.map(|states| Solution::trace(&search.rules, states)).transpose()

@@ -21,7 +21,7 @@ pub struct Budget {
     /// The longest time to take. The clock is read only if this is set.
     pub time: Option<Duration>,
     /// The most bytes to hold: 3 GiB by default, or 1 GiB on a 32-bit target. The heap memory that
-    /// states own is estimated from the bytes that a sample of them hashes.
+    /// states own is estimated from the bytes that they hash.
     pub memory: usize,
     /// A flag that any thread may set to stop the search.
     pub cancel: Option<Arc<AtomicBool>>,
@@ -140,6 +140,22 @@ impl Meter {
                 Poll::Pending => {}
             }
         }
+    }
+
+    /// As [`Self::drive`], but `None` once `most` expansions have not been enough.
+    pub fn drive_at_most<T>(
+        &mut self,
+        mut most: u64,
+        mut work: impl FnMut(&mut Slice) -> Result<Poll<T>, SearchError>,
+    ) -> Result<Option<T>, SearchError> {
+        self.drive(|slice| {
+            let (poll, spent) = slice.at_most(most, &mut work);
+            most -= spent;
+            Ok(match poll? {
+                Poll::Pending if most == 0 => Poll::Ready(None),
+                poll => poll.map(Some),
+            })
+        })
     }
 
     /// Looks at the flag and the clock, and sizes the next slice. The first slice always runs, so

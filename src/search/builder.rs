@@ -7,15 +7,13 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::{Astar, Bfs, Budget, Dfs, Layered, Outcome, SearchError};
-use crate::rules::{
-    Cycle, Move, MoveList, Rules, Slot, Still, Successors, TickSuccessors, Timed, TimedRules,
-    Unrolled, WithBound, WithSlots,
-};
+use crate::rules::{Rules, Slot, Still, Timed, TimedRules, Unrolled, WithBound, WithSlots};
 
 /// A question about a puzzle. Set its bounds and budgets, then call an engine.
 ///
 /// Each engine returns an [`Outcome`]: `Ok(None)` is a proof that no solution exists within the
 /// bounds, and giving up is an `Err`. The same question gives the same solution on every run.
+/// An engine consumes the search; clone it to ask again.
 ///
 /// ```
 /// use gridseek::Search;
@@ -72,85 +70,11 @@ impl<'w, W: ?Sized, S> Search<&'w W, S> {
     }
 }
 
-/// Searches made of closures. They run as fast as a [`State`](crate::State).
-impl<S> Search<(), S> {
-    /// A search in which `successors` lists the next states, each one move away at cost 1.
-    ///
-    /// A move is a successor's place in that list.
-    #[inline]
-    pub fn from_successors<I: IntoIterator<Item = S>>(
-        start: S,
-        successors: impl Fn(&S) -> I,
-        is_goal: impl Fn(&S) -> bool,
-    ) -> Search<impl Rules<S, Move = usize>, S> {
-        Self::from_weighted(
-            start,
-            #[inline(always)]
-            move |state| successors(state).into_iter().map(|next| (next, 1)),
-            is_goal,
-        )
-    }
-
-    /// As [`Self::from_successors`], with a cost beside each successor.
-    ///
-    /// ```
-    /// let search = gridseek::Search::from_weighted(0, |&n| [(n + 1, 2), (n + 5, 7)], |&n| n == 11);
-    /// assert_eq!(search.astar()?.unwrap().cost(), 16);
-    /// # Ok::<(), gridseek::SearchError>(())
-    /// ```
-    #[inline]
-    pub fn from_weighted<I: IntoIterator<Item = (S, u64)>>(
-        start: S,
-        successors: impl Fn(&S) -> I,
-        is_goal: impl Fn(&S) -> bool,
-    ) -> Search<impl Rules<S, Move = usize>, S> {
-        Search::with_rules(Successors { successors, is_goal }, Some(start))
-    }
-
-    /// A search in which each of `moves` is tried in every state. `apply` gives `None` for one that
-    /// is illegal.
-    ///
-    /// The list is cloned for each state, so pass an array, a range or `slice.iter().copied()`.
-    ///
-    /// ```
-    /// use gridseek::{Dir, Grid, Search};
-    ///
-    /// let grid: Grid<char> = "S#E\n...".parse()?;
-    /// let step = |&pos: &_, dir| Some(pos + dir).filter(|&to| grid.get(to).is_some_and(|&c| c != '#'));
-    /// let search = Search::from_moves(grid.top_left(), Dir::ALL, step, |pos| grid[pos] == 'E');
-    /// assert_eq!(search.slots(|pos| grid.slot(pos)).bfs()?.unwrap().len(), 4);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    #[inline]
-    pub fn from_moves<M: Move>(
-        start: S,
-        moves: impl IntoIterator<Item = M> + Clone,
-        apply: impl Fn(&S, M) -> Option<S>,
-        is_goal: impl Fn(&S) -> bool,
-    ) -> Search<impl Rules<S, Move = M>, S> {
-        Search::with_rules(MoveList { moves, apply, is_goal }, Some(start))
-    }
-
-    /// A search of a world that changes, in which `successors` lists where a state at a
-    /// [folded](Cycle::fold) tick can be one tick later.
-    ///
-    /// ```
-    /// use gridseek::{Cycle, Search};
-    ///
-    /// // The gate between 1 and 2 opens every fourth tick.
-    /// let next = |&at: &u8, tick| if at != 1 || tick == 3 { vec![at, at + 1] } else { vec![at] };
-    /// let search = Search::from_ticks(0, Cycle::every(4), next, |&at| at == 2);
-    /// assert_eq!(search.layered()?.unwrap().len(), 4);
-    /// # Ok::<(), gridseek::SearchError>(())
-    /// ```
-    #[inline]
-    pub fn from_ticks<I: IntoIterator<Item = S>>(
-        start: S,
-        cycle: Cycle,
-        successors: impl Fn(&S, u64) -> I,
-        is_goal: impl Fn(&S) -> bool,
-    ) -> Search<impl TimedRules<S, Move = usize>, S> {
-        Search::with_rules(TickSuccessors { cycle, successors, is_goal }, Some(start))
+impl<W: ?Sized, S> Search<Arc<W>, S> {
+    /// As [`Search::new`], for a search that must outlive the caller, such as a [`Run`](crate::Run)
+    /// in a struct beside its level. A timeline's frames are then made often, and should be cheap.
+    pub fn shared(world: Arc<W>, start: S) -> Self {
+        Self::with_rules(world, Some(start))
     }
 }
 
@@ -265,13 +189,7 @@ impl<R, S: Clone + Eq + Hash> Search<R, S> {
     /// Bounds the remaining cost with a closure, as
     /// [`State::lower_bound`](crate::State::lower_bound) does.
     #[inline]
-    pub fn lower_bound<M: Clone>(
-        self,
-        bound: impl Fn(&S) -> u64,
-    ) -> Search<impl Rules<S, Move = M>, S>
-    where
-        R: Rules<S, Move = M>,
-    {
+    pub fn lower_bound<F: Fn(&S) -> u64>(self, bound: F) -> Search<WithBound<R, F>, S> {
         self.adapt(|rules| WithBound(rules, bound), |start| start)
     }
 
@@ -295,7 +213,7 @@ impl<R, S: Clone + Eq + Hash> Search<R, S> {
     /// assert_eq!(solution.map(|timed| timed.state).end(), &maze.goal());
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn timed<M: Clone>(self) -> Search<impl Rules<Timed<S>, Move = M>, Timed<S>>
+    pub fn timed<M>(self) -> Search<Unrolled<R>, Timed<S>>
     where
         R: TimedRules<S, Move = M>,
     {
@@ -305,7 +223,7 @@ impl<R, S: Clone + Eq + Hash> Search<R, S> {
     }
 
     /// Opens a world that never changes to [`Self::layered`] and [`Self::states_after`].
-    pub fn still<M: Clone>(self) -> Search<impl TimedRules<S, Move = M>, S>
+    pub fn still<M>(self) -> Search<Still<R>, S>
     where
         R: Rules<S, Move = M>,
     {
@@ -326,8 +244,8 @@ impl<R, S: Clone + Eq + Hash> Search<R, S> {
 
     /// A solution of least cost, found depth first in little memory.
     ///
-    /// With no bound, no timeout and no `max_expansions`, it gives up after 2³⁴ expansions, or 2²⁸
-    /// if there is no lower bound or states keep recurring. That is what ends an endless puzzle.
+    /// With no timeout and no `max_expansions`, it gives up after 2³⁴ expansions, or 2²⁸ if states
+    /// keep recurring or there is no bound of any kind. That is what ends an endless puzzle.
     ///
     /// # Errors
     /// If a budget runs out or the cost overflows.

@@ -1,15 +1,13 @@
 //! Least cost, depth first: passes of branch and bound under a rising bound on cost.
 //!
-//! Raising the bound to the least value that was cut off, as IDA* does, is ideal while each pass
-//! multiplies the work. On a corridor, or with many distinct costs, it is quadratic. So when passes
-//! grow slowly the bound takes ever longer strides, and a pass that overshoots is abandoned for a
-//! shorter stride. The idea is from Budgeted Tree Search (Helmert and others, 2019).
+//! There is no recursion. One stack holds the states that wait their turn, and another the path.
 
 use std::hash::Hash;
 use std::task::Poll;
 
-use super::heap::heap_bytes;
+use super::heap::stack_heap_bytes;
 use super::memo::Memo;
+use super::passes::Passes;
 use super::store::MAX_STATES;
 use super::{Engine, Outcome, Search, SearchError, Slice, Solution, Stats};
 use crate::rules::{DEAD_END, Rules};
@@ -18,7 +16,7 @@ use crate::rules::{DEAD_END, Rules};
 const DEEP: usize = 128;
 /// Expansions allowed to a search that nothing else would stop.
 const PATIENCE: u64 = 1 << 34;
-/// The same with no lower bound or with the table in use: more than `bfs` could hold by default.
+/// The same with no bound of any kind or with the table in use: more than `bfs` could hold by default.
 const SHORT_PATIENCE: u64 = 1 << 28;
 
 /// A state that waits its turn on the stack.
@@ -29,26 +27,6 @@ struct Waiting<S, M> {
     cost: u64,
     bound: u64,
     depth: u32,
-}
-
-/// The rising bound, and what steers it.
-#[derive(Clone, Copy, Debug, Default)]
-struct Passes {
-    number: u32,
-    /// No solution costs less.
-    floor: u64,
-    /// How far above the floor this pass looks.
-    stride: u64,
-    /// The most that a route may cost in this pass.
-    ceiling: u64,
-    /// One less than the least cost that this pass has cut off, or `u64::MAX` while there is none.
-    below_cut: u64,
-    /// The expansions and repeats before this pass.
-    began: (u64, u64),
-    /// The expansions of the last pass that finished.
-    last_work: u64,
-    /// The count of expansions at which this pass is abandoned.
-    abandon_at: u64,
 }
 
 /// The engine behind [`Search::dfs`], with its memory. See [`Search::run`].
@@ -67,6 +45,8 @@ pub struct Dfs<S, M> {
     expansions: u64,
     /// Whether the table must not rest, because only it can catch a cycle of free moves.
     free_moves: bool,
+    /// Whether the bound on moves has been met, so that the table must count moves as well as cost.
+    counts_moves: bool,
     overflowed: bool,
     /// Whether no route that fits is a solution, and any other is now looked for at no cost.
     beyond_u64: bool,
@@ -89,6 +69,7 @@ impl<S, M> Dfs<S, M> {
             best_cost: None,
             expansions: 0,
             free_moves: false,
+            counts_moves: false,
             overflowed: false,
             beyond_u64: false,
             cut_off: false,
@@ -104,12 +85,36 @@ impl<S, M> Default for Dfs<S, M> {
 }
 
 impl<S: Clone + Eq + Hash, M> Dfs<S, M> {
-    fn bytes(&self) -> usize {
-        let held = self.waiting.len() + self.path.len() + self.best.len();
-        self.waiting.capacity() * size_of::<Waiting<S, M>>()
-            + (self.path.capacity() + self.best.capacity()) * size_of::<S>()
-            + self.path.last().map_or(0, heap_bytes).saturating_mul(held)
-            + self.memo.bytes()
+    fn heap_bytes(&self) -> usize {
+        let waiting = self.waiting.iter().rev().map(|node| &node.state);
+        stack_heap_bytes(waiting, self.waiting.len())
+            + stack_heap_bytes(self.path.iter().rev(), self.path.len() + self.best.len())
+    }
+
+    /// The stacks count twice, because a vector doubles when it grows.
+    fn bytes(&self, heap_bytes: usize) -> usize {
+        let stacks = self.waiting.capacity() * size_of::<Waiting<S, M>>()
+            + (self.path.capacity() + self.best.capacity()) * size_of::<S>();
+        (stacks + heap_bytes).saturating_mul(2).saturating_add(self.memo.bytes())
+    }
+
+    /// Refuses if a search that nothing else would stop has gone on too long.
+    fn check_patience<R: Rules<S>>(&self, search: &Search<R, S>) -> Result<(), SearchError> {
+        let is_blind = || {
+            search.max_moves.or(search.max_cost).is_none()
+                && search.starts().all(|start| search.rules.lower_bound(start) == 0)
+        };
+        match self.expansions {
+            PATIENCE.. => Err(SearchError::OutOfExpansions { limit: PATIENCE }),
+            SHORT_PATIENCE.. if self.memo.lookups > SHORT_PATIENCE || is_blind() => {
+                Err(SearchError::OutOfExpansions { limit: SHORT_PATIENCE })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn forget<R: Rules<S>>(&mut self, search: &Search<R, S>) {
+        self.memo.reset(search.starts().next().and_then(|start| search.rules.slot(start)));
     }
 
     fn start_pass<R: Rules<S>>(&mut self, search: &Search<R, S>) {
@@ -123,13 +128,7 @@ impl<S: Clone + Eq + Hash, M> Dfs<S, M> {
             self.done = true;
             return;
         }
-        passes.number += 1;
-        passes.ceiling = passes.floor.saturating_add(passes.stride).min(most);
-        passes.stride = passes.ceiling - passes.floor;
-        passes.below_cut = u64::MAX;
-        passes.began = (self.expansions, self.memo.repeats);
-        passes.abandon_at =
-            if passes.stride == 0 { u64::MAX } else { self.expansions + 8 * passes.last_work + 64 };
+        passes.begin(most, self.expansions, self.memo.repeats);
         self.waiting.clear();
         for start in search.starts().rev() {
             let bound = search.rules.lower_bound(start);
@@ -156,7 +155,7 @@ impl<S: Clone + Eq + Hash, M> Dfs<S, M> {
                 && !self.beyond_u64 =>
             {
                 (self.beyond_u64, self.free_moves, self.passes) = (true, true, Passes::default());
-                self.memo.reset(search.starts().next().and_then(|start| search.rules.slot(start)));
+                self.forget(search);
             }
             _ => {
                 self.cut_off |= self.overflowed && search.max_cost.is_some();
@@ -187,7 +186,7 @@ impl<S: Clone + Eq + Hash, M> Dfs<S, M> {
         self.waiting.truncate(if self.done { 0 } else { self.waiting.len() - 1 });
     }
 
-    /// Works through the stack until it is empty, `most` states are expanded, or the table needs
+    /// Expands up to `most` states, and tells whether the stack is empty. `Pending`: the table needs
     /// more time.
     #[inline(never)]
     fn dive<R: Rules<S, Move = M>>(
@@ -195,9 +194,12 @@ impl<S: Clone + Eq + Hash, M> Dfs<S, M> {
         search: &Search<R, S>,
         most: u64,
         slice: &mut Slice,
-    ) -> Poll<()> {
+    ) -> Poll<bool> {
         let (rules, stop, deepest) =
             (&search.rules, self.expansions + most, search.max_moves.unwrap_or(u64::MAX));
+        // The stack is weighed whenever it has grown by an eighth and a little more.
+        let held = self.waiting.len() + self.path.len();
+        let weigh_at = held + held / 8 + (1 << 16) / size_of::<Waiting<S, M>>() + 1;
         while let Some(node) = self.waiting.last() {
             let (depth, cost, bound) = (node.depth as usize, node.cost, node.bound);
             self.path.truncate(depth);
@@ -212,10 +214,15 @@ impl<S: Clone + Eq + Hash, M> Dfs<S, M> {
             if depth as u64 == deepest {
                 self.cut_off = true;
                 self.waiting.pop();
+                if !std::mem::replace(&mut self.counts_moves, true) {
+                    self.forget(search);
+                    self.start_pass(search);
+                    return Poll::Ready(false);
+                }
                 continue;
             }
-            if self.expansions == stop {
-                return Poll::Pending;
+            if self.expansions == stop || self.waiting.len() + depth > weigh_at {
+                return Poll::Ready(false);
             }
             if self.memo.is_awake(self.expansions) || self.free_moves || depth > DEEP {
                 match self.look_up(search, slice) {
@@ -227,7 +234,7 @@ impl<S: Clone + Eq + Hash, M> Dfs<S, M> {
             self.expansions += 1;
             self.expand(rules);
         }
-        Poll::Ready(())
+        Poll::Ready(true)
     }
 
     /// Asks the table whether the state on top of the stack is worth expanding, and drops it if not.
@@ -237,7 +244,7 @@ impl<S: Clone + Eq + Hash, M> Dfs<S, M> {
             return Poll::Pending;
         }
         let is_useless = |node: &mut Waiting<S, M>| {
-            let moves = search.max_moves.map_or(0, |_| node.depth);
+            let moves = if self.counts_moves { node.depth } else { 0 };
             !self.memo.admit(&node.state, node.cost, moves, self.passes.number, &search.rules)
         };
         Poll::Ready(self.waiting.pop_if(is_useless).is_none())
@@ -282,30 +289,6 @@ impl<S: Clone + Eq + Hash, M> Dfs<S, M> {
     }
 }
 
-impl Passes {
-    /// Whether a route that must cost this much belongs in the pass. If not, that is noted.
-    #[inline(always)]
-    fn admits(&mut self, cost: u64) -> bool {
-        if cost > self.ceiling {
-            self.below_cut = self.below_cut.min(cost - 1);
-        }
-        cost <= self.ceiling
-    }
-
-    /// Sets the floor and the stride after a finished pass.
-    fn rise(&mut self, least_cut: u64, expansions: u64, repeats: u64) {
-        let (work, wasted) = (expansions - self.began.0, repeats - self.began.1);
-        self.stride = if wasted > work / 2 || work >= 4 * self.last_work {
-            self.stride / 2
-        } else if work < 2 * self.last_work {
-            (least_cut - self.floor).saturating_mul(2) - 1
-        } else {
-            self.stride
-        };
-        (self.floor, self.last_work) = (least_cut, work);
-    }
-}
-
 impl<S: Clone + Eq + Hash, R: Rules<S>> Engine<R, S> for Dfs<S, R::Move> {
     type Move = R::Move;
     type Frames = ();
@@ -318,7 +301,7 @@ impl<S: Clone + Eq + Hash, R: Rules<S>> Engine<R, S> for Dfs<S, R::Move> {
         waiting.reserve(16);
         path.reserve(16);
         *self = Self { waiting, path, best, memo, ..Self::new() };
-        self.memo.reset(search.starts().next().and_then(|start| search.rules.slot(start)));
+        self.forget(search);
         if let Some((bound, start)) = search
             .starts()
             .map(|start| (search.rules.lower_bound(start), start))
@@ -337,24 +320,18 @@ impl<S: Clone + Eq + Hash, R: Rules<S>> Engine<R, S> for Dfs<S, R::Move> {
         (): &mut (),
         slice: &mut Slice,
     ) -> Result<Poll<bool>, SearchError> {
-        if !self.done && slice.open_ended && search.max_moves.is_none() && search.max_cost.is_none()
-        {
-            let blind = search.starts().all(|start| search.rules.lower_bound(start) == 0);
-            let limit =
-                if blind || self.memo.lookups > SHORT_PATIENCE { SHORT_PATIENCE } else { PATIENCE };
-            if self.expansions >= limit {
-                return Err(SearchError::OutOfExpansions { limit });
-            }
-        }
         while !self.done {
-            // Twice the stack, because a vector doubles when it grows.
-            slice.afford(self.bytes().saturating_mul(2) - self.memo.bytes())?;
+            if slice.open_ended {
+                self.check_patience(search)?;
+            }
+            let heap_bytes = self.heap_bytes();
+            slice.afford(self.bytes(heap_bytes))?;
             if self.path.len() > MAX_STATES {
                 return Err(SearchError::TooManyStates { limit: MAX_STATES });
             }
             // States that own memory may grow fast, so they are weighed often.
-            let pace = match self.path.last().map_or(0, heap_bytes) {
-                0 if !std::mem::needs_drop::<S>() => u64::MAX,
+            let pace = match heap_bytes / (self.waiting.len() + self.path.len()).max(1) {
+                _ if !std::mem::needs_drop::<S>() => u64::MAX,
                 ..0x1000 => 12,
                 _ => 1,
             };
@@ -362,20 +339,24 @@ impl<S: Clone + Eq + Hash, R: Rules<S>> Engine<R, S> for Dfs<S, R::Move> {
                 self.expansions,
                 slice.left.min(pace).min(self.passes.abandon_at - self.expansions),
             );
-            let emptied = self.dive(search, most, slice).is_ready();
+            let emptied = self.dive(search, most, slice);
             slice.left -= self.expansions - before;
-            if self.done {
-                break;
-            } else if emptied {
-                self.finish_pass(search);
-            } else if self.expansions == self.passes.abandon_at {
-                self.passes.stride /= 4;
-                self.start_pass(search);
-            } else if slice.left == 0 || self.expansions - before < most {
-                return Ok(Poll::Pending);
+            match emptied {
+                _ if self.done => {}
+                Poll::Ready(true) => self.finish_pass(search),
+                Poll::Ready(false) if self.expansions == self.passes.abandon_at => {
+                    self.passes.stride /= 4;
+                    self.start_pass(search);
+                }
+                Poll::Ready(false) if slice.left > 0 => {}
+                _ => return Ok(Poll::Pending),
             }
         }
         Ok(Poll::Ready(self.best_cost.is_some()))
+    }
+
+    fn release(&mut self) {
+        *self = Self::new();
     }
 
     fn best_route(&self, search: &Search<R, S>) -> Outcome<S, R::Move> {
@@ -389,7 +370,7 @@ impl<S: Clone + Eq + Hash, R: Rules<S>> Engine<R, S> for Dfs<S, R::Move> {
         Stats {
             expansions: 0,
             states,
-            memory: self.bytes(),
+            memory: self.bytes(self.heap_bytes()),
             reached: self.passes.floor,
             cut_off: self.cut_off,
         }

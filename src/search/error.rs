@@ -28,7 +28,9 @@ pub enum SearchError {
     #[error("the cost of the route does not fit in 64 bits")]
     CostOverflow,
     /// The method cannot keep this bound and stay exact.
-    #[error("`{method}` cannot keep a `{bound}` bound; `dfs` keeps both kinds")]
+    #[error(
+        "`{method}` cannot keep a `{bound}` bound; the guide's page on engines lists what keeps which"
+    )]
     UnsupportedBound { method: &'static str, bound: &'static str },
     /// Asked again about a state, the rules gave another answer.
     #[error("the rules gave different successors for the same state")]

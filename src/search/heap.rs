@@ -28,7 +28,15 @@ pub(super) fn heap_bytes<S: Hash>(state: &S) -> usize {
     count.0 + count.0 / 2 + 16
 }
 
-/// The heap bytes of a growing list of states, from a sample of them.
+/// The heap bytes of a stack of `len` states, going by the few on `top`.
+pub(super) fn stack_heap_bytes<'a, S: Hash + 'a>(
+    top: impl Iterator<Item = &'a S>,
+    len: usize,
+) -> usize {
+    top.take(8).map(heap_bytes).max().unwrap_or(0).saturating_mul(len)
+}
+
+/// The heap bytes of a growing list of states.
 #[derive(Clone, Debug, Default)]
 pub(super) struct HeapEstimate {
     pub bytes: usize,
@@ -38,10 +46,12 @@ pub(super) struct HeapEstimate {
 }
 
 impl HeapEstimate {
-    /// Takes the newest state as typical of those added since the last sample.
-    pub fn sample<S: Hash>(&mut self, states: &[S]) {
-        let each = states.last().map_or(0, heap_bytes);
-        self.bytes = self.bytes.saturating_add(each.saturating_mul(states.len() - self.counted));
+    /// Counts the states added since the last time.
+    pub fn count<S: Hash>(&mut self, states: &[S]) {
+        let mut each = 0;
+        for bytes in states[self.counted..].iter().map(heap_bytes) {
+            (self.bytes, each) = (self.bytes.saturating_add(bytes), each.max(bytes));
+        }
         self.counted = states.len();
         // States that are large, or growing fast, are watched one by one.
         let alarming = each > 1 << 16 || each > self.largest + self.largest / 4;
@@ -49,7 +59,7 @@ impl HeapEstimate {
         self.largest = self.largest.max(each);
     }
 
-    /// How many states may be added before the next sample.
+    /// How many states may be added before the next count.
     pub fn pace<S>(&self) -> usize {
         if std::mem::needs_drop::<S>() { self.pace } else { usize::MAX }
     }

@@ -162,6 +162,10 @@ impl<S: Clone + Eq + Hash, R: TimedRules<S>> Engine<R, S> for Layered<S> {
         )
     }
 
+    fn release(&mut self) {
+        *self = Self::new();
+    }
+
     fn best_route(&self, search: &Search<R, S>) -> Outcome<S, R::Move> {
         let (rules, cycle, mut frame) = (&search.rules, self.clock.cycle(), None);
         let nearness = |number, state: &S| {

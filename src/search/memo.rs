@@ -39,6 +39,8 @@ pub(super) struct Memo<S> {
     /// Under a bound on moves, a dearer way with fewer moves is worth keeping too.
     rivals: Vec<Label>,
     full: bool,
+    /// The memory budget under which it last asked for room.
+    budget: usize,
     credit: u64,
     /// The count of expansions at which a resting table wakes.
     wake_at: u64,
@@ -53,6 +55,7 @@ impl<S> Default for Memo<S> {
             store: Store::default(),
             rivals: Vec::new(),
             full: false,
+            budget: 0,
             credit: 0,
             wake_at: 0,
             lookups: 0,
@@ -92,6 +95,7 @@ impl<S: Clone + Eq + Hash> Memo<S> {
     /// yet, call again.
     #[inline]
     pub fn upkeep(&mut self, slice: &mut Slice, rules: &impl Rules<S>) -> bool {
+        self.full &= slice.memory <= std::mem::replace(&mut self.budget, slice.memory);
         if self.full || self.store.room() > 0 && self.rivals.is_empty() {
             return true;
         }

@@ -10,6 +10,7 @@ mod bfs;
 mod budget;
 mod builder;
 mod clock;
+mod closures;
 mod dfs;
 mod error;
 mod graph;
@@ -17,6 +18,7 @@ mod heap;
 mod index;
 mod layered;
 mod memo;
+mod passes;
 mod queue;
 mod reachable;
 mod replay;
@@ -38,7 +40,7 @@ pub use error::{ReplayError, SearchError};
 pub use layered::Layered;
 pub(crate) use queue::{Queue, Width};
 pub use reachable::{Reachable, Visit};
-pub use run::{Engine, Run, Stats};
+pub use run::{Engine, Resumable, Run, Stats};
 pub use solution::Solution;
 
 /// What every engine returns: a solution, a proof that there is none within the bounds

@@ -6,7 +6,7 @@ use std::iter::FusedIterator;
 use std::task::Poll;
 
 use super::bfs::{Layers, StillFrontier};
-use super::heap::heap_bytes;
+use super::heap::stack_heap_bytes;
 use super::store::{Seen, Store};
 use super::{Astar, Clock, Meter, NONE, Search, SearchError, Slice, Solution};
 use crate::rules::{Cycle, Roaming, Rules};
@@ -62,10 +62,13 @@ pub struct Reachable<R, S> {
     ended: bool,
 }
 
-impl<R: Rules<S>, S: Clone + Eq + Hash> Search<R, S> {
+impl<R, S: Clone + Eq + Hash> Search<R, S> {
     /// The reachable states, in order of fewest moves. It keeps `within_moves` and refuses
     /// `within_cost`. See [`Reachable`] for an example.
-    pub fn breadth_first(self) -> Reachable<R, S> {
+    pub fn breadth_first<M>(self) -> Reachable<R, S>
+    where
+        R: Rules<S, Move = M>,
+    {
         let mut layers = Layers::default();
         let first = layers.begin(self.starts(), &Roaming(&self.rules), None);
         let clock = Clock::new(Cycle::every(1), 0, self.max_moves, first);
@@ -74,7 +77,10 @@ impl<R: Rules<S>, S: Clone + Eq + Hash> Search<R, S> {
 
     /// The reachable states, depth first, trying moves in their order. It refuses both bounds.
     /// See [`Reachable`] for an example.
-    pub fn depth_first(self) -> Reachable<R, S> {
+    pub fn depth_first<M>(self) -> Reachable<R, S>
+    where
+        R: Rules<S, Move = M>,
+    {
         let mut store = Store::default();
         store.reset(self.starts().next().and_then(|start| self.rules.slot(start)));
         let stack = self.starts().rev().map(|start| (start.clone(), NONE, 0)).collect();
@@ -83,7 +89,10 @@ impl<R: Rules<S>, S: Clone + Eq + Hash> Search<R, S> {
 
     /// The reachable states, in order of least cost. It keeps `within_cost` and refuses
     /// `within_moves`. See [`Reachable`] for an example.
-    pub fn cheapest_first(self) -> Reachable<R, S> {
+    pub fn cheapest_first<M>(self) -> Reachable<R, S>
+    where
+        R: Rules<S, Move = M>,
+    {
         let mut engine = Box::new(Astar::new());
         engine.set_out(&self, &Roaming(&self.rules));
         self.walk(Order::Cheapest { engine })
@@ -95,7 +104,7 @@ impl<R: Rules<S>, S: Clone + Eq + Hash> Search<R, S> {
 }
 
 impl<R: Rules<S>, S: Clone + Eq + Hash> Reachable<R, S> {
-    /// The route to a state that the walk has handed out. `None` if it has not got so far, or if the route's
+    /// The route to a state that the walk has handed out, or is about to. `None` for any other, or if the route's
     /// cost overflows.
     pub fn route_to(&self, state: &S) -> Option<Solution<S, R::Move>> {
         let rules = &self.search.rules;
@@ -144,9 +153,8 @@ impl<S: Clone + Eq + Hash> Order<S> {
             Self::Depth { store, stack, latest } => {
                 search.refuse_cost_bound("depth_first")?;
                 search.refuse_move_bound("depth_first")?;
-                let stacked = stack.capacity()
-                    * (size_of::<(S, u32, u64)>()
-                        + stack.last().map_or(0, |top| heap_bytes(&top.0)));
+                let owned = stack_heap_bytes(stack.iter().rev().map(|top| &top.0), stack.len());
+                let stacked = 2 * stack.len() * size_of::<(S, u32, u64)>() + owned;
                 slice.afford(stacked + store.bytes())?;
                 if !slice.holding(stacked, |slice| store.upkeep(slice, rules))?
                     || latest.is_some() && slice.left == 0

@@ -24,11 +24,43 @@ impl<R, S: Clone> Search<R, S> {
     where
         R: Rules<S, Move = M>,
     {
+        self.play_until(moves, |end| self.rules.is_goal(end))
+    }
+
+    /// As [`Self::replay`], for a game in progress: the moves need not end at a goal.
+    ///
+    /// ```
+    /// let game = gridseek::Search::from_moves(10_u8, [3, 4], |n, take| n.checked_sub(take), |&n| n == 0);
+    /// assert_eq!(game.play(&[3])?.end(), &7);
+    /// # Ok::<(), gridseek::ReplayError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// At the first move that is illegal or beyond a bound.
+    pub fn play<M: Clone + PartialEq>(&self, moves: &[M]) -> Result<Solution<S, M>, ReplayError>
+    where
+        R: Rules<S, Move = M>,
+    {
+        self.play_until(moves, |_| true)
+    }
+
+    fn play_until<M: Clone + PartialEq>(
+        &self,
+        moves: &[M],
+        may_end: impl Fn(&S) -> bool,
+    ) -> Result<Solution<S, M>, ReplayError>
+    where
+        R: Rules<S, Move = M>,
+    {
         let mut furthest = None;
         for start in self.starts() {
             let mut states = Vec::with_capacity(moves.len() + 1);
             states.push(start.clone());
-            match self.play(moves, &mut states) {
+            let unfinished = ReplayError::Unfinished { moves: moves.len() };
+            let cost = self.follow(moves, &mut states);
+            match cost
+                .and_then(|cost| may_end(&states[moves.len()]).then_some(cost).ok_or(unfinished))
+            {
                 Ok(cost) => return Ok(Solution::of(states, moves.to_vec(), cost)),
                 Err(error) if furthest.as_ref().is_none_or(|&(most, _)| states.len() > most) => {
                     furthest = Some((states.len(), error))
@@ -40,7 +72,7 @@ impl<R, S: Clone> Search<R, S> {
     }
 
     /// Adds the state after each move, and returns the cost.
-    fn play<M: PartialEq>(&self, moves: &[M], states: &mut Vec<S>) -> Result<u64, ReplayError>
+    fn follow<M: PartialEq>(&self, moves: &[M], states: &mut Vec<S>) -> Result<u64, ReplayError>
     where
         R: Rules<S, Move = M>,
     {
@@ -56,10 +88,6 @@ impl<R, S: Clone> Search<R, S> {
                 cost.checked_add(step).filter(within).ok_or(ReplayError::BeyondBound { index })?;
             states.push(next);
         }
-        if self.rules.is_goal(&states[moves.len()]) {
-            Ok(cost)
-        } else {
-            Err(ReplayError::Unfinished { moves: moves.len() })
-        }
+        Ok(cost)
     }
 }

@@ -36,6 +36,10 @@ pub trait Engine<R, S> {
     #[doc(hidden)]
     fn begin(&mut self, search: &Search<R, S>);
 
+    /// Gives back all memory.
+    #[doc(hidden)]
+    fn release(&mut self);
+
     /// Works until there is an answer or the slice is spent. Once ready, it stays so.
     #[doc(hidden)]
     fn advance(
@@ -60,6 +64,10 @@ impl<R, S, E: Engine<R, S>> Engine<R, S> for &mut E {
 
     fn begin(&mut self, search: &Search<R, S>) {
         E::begin(self, search);
+    }
+
+    fn release(&mut self) {
+        E::release(self);
     }
 
     fn advance(
@@ -105,6 +113,10 @@ impl<R, S> Search<R, S> {
     /// # Ok::<(), SearchError>(())
     /// ```
     pub fn run<E: Engine<R, S>>(self, mut engine: E) -> Run<R, S, E> {
+        // Memory left from an earlier search must not use up this one's budget.
+        if engine.stats().memory > self.budget.memory / 2 {
+            engine.release();
+        }
         engine.begin(&self);
         Run {
             search: self,
@@ -185,6 +197,47 @@ impl<R, S, E: Engine<R, S>> Run<R, S, E> {
     /// The budget for the next call of [`Self::solve`].
     pub fn budget_mut(&mut self) -> &mut Budget {
         &mut self.search.budget
+    }
+}
+
+/// A [`Run`] whose type need not be written out, for a field of a struct.
+///
+/// ```
+/// use gridseek::{Bfs, Resumable, Search};
+///
+/// struct Game {
+///     thinking: Box<dyn Resumable<u32, usize>>,
+/// }
+///
+/// let search = Search::from_successors(0, |&n| [n + 1], |&n| n == 250).max_expansions(100);
+/// let mut game = Game { thinking: Box::new(search.run(Bfs::new())) };
+/// assert_eq!((1..).find(|_| game.thinking.solve().is_ok()), Some(3));
+/// ```
+pub trait Resumable<S, M> {
+    /// See [`Run::solve`].
+    ///
+    /// # Errors
+    /// As there.
+    fn solve(&mut self) -> Outcome<S, M>;
+
+    /// See [`Run::stats`].
+    fn stats(&self) -> Stats;
+
+    /// See [`Run::closest`].
+    fn closest(&self) -> Option<Solution<S, M>>;
+}
+
+impl<R, S, E: Engine<R, S>> Resumable<S, E::Move> for Run<R, S, E> {
+    fn solve(&mut self) -> Outcome<S, E::Move> {
+        Run::solve(self)
+    }
+
+    fn stats(&self) -> Stats {
+        Run::stats(self)
+    }
+
+    fn closest(&self) -> Option<Solution<S, E::Move>> {
+        Run::closest(self)
     }
 }
 

@@ -282,7 +282,7 @@ impl<S: Clone + Eq + Hash, L: Link, const NUMBERED: bool> Store<S, L, NUMBERED> 
     #[inline(never)]
     fn make_room(&mut self, slice: &Slice, rules: &impl Rules<S>) -> Result<bool, SearchError> {
         if self.index.is_whole() {
-            self.heap.sample(&self.states);
+            self.heap.count(&self.states);
             slice.afford(self.bytes())?;
             self.grow_vectors(slice)?;
             self.index.grow(self.len(), self.bytes(), slice)?;

@@ -17,6 +17,7 @@ const TAKEN: u32 = 1 << 31;
 
 #[derive(Clone, Debug)]
 pub(super) struct Field {
+    area: usize,
     cols: usize,
     /// A position travels as its row shifted by this, and its column.
     shift: u32,
@@ -34,8 +35,9 @@ impl Field {
         Self {
             cols,
             shift,
-            cheap: vec![0; area],
-            before: vec![0; area],
+            area,
+            cheap: Vec::new(),
+            before: Vec::new(),
             reached: Vec::new(),
             queue: Queue::default(),
         }
@@ -66,7 +68,14 @@ impl Field {
         bound: impl Fn(Pos) -> u64,
         mut stop: impl FnMut(Pos, usize) -> bool,
     ) -> Result<Option<Pos>, WalkError> {
-        if self.reached.len() > self.cheap.len() / 8 {
+        if self.cheap.len() < self.area {
+            // Zeroed memory cannot be asked for in a way that may fail, so first ask for as much.
+            let bytes = self.area.saturating_mul(12);
+            let mut trial = Vec::<u8>::new();
+            trial.try_reserve_exact(bytes).map_err(|_| WalkError::OutOfMemory { bytes })?;
+            drop(std::hint::black_box(trial));
+            (self.cheap, self.before) = (vec![0; self.area], vec![0; self.area]);
+        } else if self.reached.len() > self.cheap.len() / 8 {
             self.cheap.fill(0);
         } else {
             self.reached.iter().for_each(|&place| self.cheap[place as usize] = 0);

@@ -27,7 +27,7 @@ pub(super) struct Ground<'r> {
     /// What it costs to enter each cell, and the least and greatest of those costs.
     pub weights: Option<(Grid<u32>, (u32, u32))>,
     pub passable: Option<StepRule<'r, bool>>,
-    pub step_cost: Option<StepRule<'r, u64>>,
+    pub step_cost: Option<StepRule<'r, u32>>,
 }
 
 pub(super) const DIAGONAL_UNIT: u64 = 665_857;
@@ -141,9 +141,12 @@ impl Ground<'_> {
     /// What a legal step costs.
     #[inline(always)]
     pub fn cost(&self, from: Pos, step: Offset, to: Pos) -> u64 {
-        let weight = self.weights.as_ref().map_or(1, |(weights, _)| weights[to].into());
-        let cost = self.base_cost(step).saturating_mul(weight);
-        self.step_cost.as_ref().map_or(cost, |step_cost| cost.saturating_mul(step_cost(from, to)))
+        let weight = match (&self.weights, &self.step_cost) {
+            (Some((weights, _)), _) => weights[to],
+            (_, Some(step_cost)) => step_cost(from, to),
+            _ => 1,
+        };
+        self.base_cost(step).saturating_mul(weight.into())
     }
 
     /// Visits each cell one legal step on from `from`, with the cost.

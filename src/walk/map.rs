@@ -63,7 +63,8 @@ pub(super) struct Prepared {
 /// `impl AsRef<[Pos]>`, give it one position, or an array, slice or vector of them. A start on a
 /// closed cell may step off it.
 ///
-/// A query costs what it touches. Once searching for a goal that cannot be reached has cost about
+/// A query costs what it touches. The first on each thread also prepares up to a byte a cell for
+/// four ways, or up to twenty with weights or other steps. Once searching for a goal that cannot be reached has cost about
 /// as much as finding the map's regions, they are found, and such goals are then rejected at once.
 ///
 /// ```
@@ -147,14 +148,16 @@ impl<'r, C> Map<'r, C> {
             let range = weights.cells().iter().fold((u32::MAX, 0), |(least, most), &weight| {
                 (least.min(weight), most.max(weight))
             });
-            ground.weights = Some((weights, range));
+            (ground.weights, ground.step_cost) = (Some((weights, range)), None);
         })
     }
 
-    /// Multiplies the cost of each step by `cost(from, to)`. Where `to` alone decides,
-    /// [`Self::weights`] is faster.
-    pub fn step_cost(self, cost: impl Fn(Pos, Pos) -> u64 + Send + Sync + 'r) -> Self {
-        self.changed(|ground| ground.step_cost = Some(Arc::new(cost)))
+    /// Multiplies the cost of each step by `cost(from, to)`, in place of any [`Self::weights`].
+    /// Where `to` alone decides, those are faster.
+    pub fn step_cost(self, cost: impl Fn(Pos, Pos) -> u32 + Send + Sync + 'r) -> Self {
+        self.changed(|ground| {
+            (ground.weights, ground.step_cost) = (None, Some(Arc::new(cost) as _))
+        })
     }
 
     /// Allows only the steps for which `passable(from, to)` holds: slopes, one-way gates.

@@ -133,11 +133,7 @@ impl<C: Cost> Map<'_, C> {
     fn find_weighted(&self, starts: &[Pos], goals: &[Pos], traced: bool) -> Option<(Found, usize)> {
         let ground = &self.ground;
         let Some((weights, (1.., ..=255))) = &ground.weights else { return None };
-        if !ground.is_plain()
-            || ground.ways != Ways::Four
-            || ground.step_cost.is_some()
-            || ground.by_length
-        {
+        if !ground.is_plain() || ground.ways != Ways::Four || ground.by_length {
             return None;
         }
         self.prepared.weighted.lend(

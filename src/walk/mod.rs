@@ -52,6 +52,9 @@ pub enum WalkError {
     /// A start or a goal is not on the map.
     #[error("the {role} {pos} is off the {rows}x{cols} map")]
     OffMap { role: &'static str, pos: Pos, rows: usize, cols: usize },
+    /// The system refused the memory that queries of a map this large need.
+    #[error("there is not enough memory for this query, which needs {bytes} bytes")]
+    OutOfMemory { bytes: usize },
     /// The costs add up to more than fits.
     #[error("the cost of the route does not fit in 64 bits")]
     CostOverflow,

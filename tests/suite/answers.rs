@@ -189,3 +189,11 @@ fn analysis_agrees_with_brute_force() {
         }
     });
 }
+
+#[test]
+fn best_solutions_are_listed_at_once_beside_a_knot_of_free_moves() {
+    let knot = (1..40).flat_map(|from| (1..40).map(move |to| (from, to, 0)));
+    let graph = Graph::of(41, &knot.chain([(0, 1, 1), (1, 40, 1)]).collect::<Vec<_>>());
+    let best = graph.search().best_solutions().unwrap().unwrap();
+    assert_eq!(best.iter().map(|found| found.into_parts().0).collect::<Vec<_>>(), [[0, 1, 40]]);
+}

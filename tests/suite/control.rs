@@ -218,3 +218,59 @@ fn public_types_cross_threads_and_errors_fit_anyhow() {
     let fail = || anyhow::Ok(endless().max_expansions(1).bfs()?);
     assert!(fail().unwrap_err().is::<SearchError>());
 }
+
+#[test]
+fn memory_is_counted_whichever_state_owns_it_and_however_many_successors_there_are() {
+    let (limit, made) = (4 << 20, Cell::new(0));
+    let uneven = |(n, _): &(u64, Vec<u8>)| {
+        made.set(made.get() + 20_000);
+        [(n.wrapping_mul(3), vec![0; 20_000]), (n.wrapping_mul(3) + 1, Vec::new())]
+            .map(|next| (next, 0))
+    };
+    on_every_engine!(
+        Search::from_weighted((1, Vec::new()), uneven, |_| false).max_memory(limit),
+        |run| {
+            made.set(0);
+            assert_eq!(run.solve(), Err(SearchError::OutOfMemory { limit }));
+            assert!(made.get() < 2 * limit);
+        }
+    );
+    let bushy = |&n: &u64| (1..2000).map(move |more| (n + more, (more - 1).pow(2)));
+    on_every_engine!(Search::from_weighted(0, bushy, |_| false).max_memory(limit / 16), |run| {
+        assert!(matches!(run.solve(), Err(SearchError::OutOfMemory { .. })));
+        assert!(run.stats().memory < limit / 4, "{:?}", run.stats());
+    });
+}
+
+#[test]
+fn a_full_table_grows_again_under_a_higher_budget() {
+    let grid = gridseek::Grid::new(60, 60, ());
+    let search = Search::from_successors(grid.top_left(), |&pos| grid.neighbours4(pos), |_| false);
+    let mut run = search.max_memory(20_000).max_expansions(300_000).run(Dfs::new());
+    assert!(run.solve().is_err());
+    run.budget_mut().memory = 1 << 30;
+    assert_eq!(run.solve(), Ok(None));
+}
+
+#[test]
+fn memory_left_from_an_earlier_search_does_not_count() {
+    let corridor = |length: u32| Search::from_successors(0, |&n| [n + 1], move |&n| n == length);
+    let (mut dfs, mut astar) = (Dfs::new(), Astar::new());
+    for (length, memory) in [(100_000, 1 << 30), (300, 1 << 18)] {
+        assert!(corridor(length).max_memory(memory).run(&mut dfs).solve().is_ok());
+        assert!(corridor(length).max_memory(memory).run(&mut astar).solve().is_ok());
+    }
+}
+
+#[test]
+fn a_run_can_own_its_world() {
+    use gridseek::puzzles::{marble::Board, moving_maze::Maze};
+    let (board, maze): (Board, Maze) = ("B#R\n#O.".parse().unwrap(), ".#".parse().unwrap());
+    let (marbles, runner) = (board.start(), maze.start());
+    let mut tilting = Search::shared(Arc::new(board), marbles).run(Bfs::new());
+    let mut running = Search::shared(Arc::new(maze), runner).run(Layered::new());
+    let lengths = std::thread::spawn(move || {
+        (tilting.solve().unwrap().unwrap().len(), running.solve().unwrap().unwrap().len())
+    });
+    assert_eq!(lengths.join().unwrap(), (2, 2));
+}

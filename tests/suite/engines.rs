@@ -342,3 +342,16 @@ fn debug_builds_catch_two_states_in_one_slot() {
         assert!(std::panic::catch_unwind(search).is_err());
     }
 }
+
+#[test]
+fn a_bound_on_moves_that_is_never_met_costs_dfs_nothing() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let grid = Grid::from_fn(30, 30, |_| rng.u64(1..10));
+    let onward = |&pos: &Pos| grid.neighbours4(pos).map(|to| (to, grid[to]));
+    let search = Search::from_weighted(grid.top_left(), onward, |&pos| pos == grid.bottom_right());
+    let [free, bounded] = [search.clone(), search.within_moves(1000)].map(|search| {
+        let mut run = search.run(Dfs::new());
+        (run.solve(), run.stats().expansions)
+    });
+    assert_eq!(free, bounded);
+}

@@ -311,3 +311,17 @@ fn extreme_drifts_are_harmless() {
         }
     }
 }
+
+#[test]
+fn every_part_of_a_search_keeps_the_budget() {
+    let mut budget = Budget::default();
+    budget.memory = 100_000;
+    let plain = Hazards::new(BitGrid::new(2000, 2000)).blocked_when(Cycle::never(), |_, _| false);
+    let trip = plain.trip(Pos::new(0, 0), Pos::new(1999, 1999)).unwrap();
+    assert_eq!(trip.budget(budget).time(), Err(SearchError::OutOfMemory { limit: 100_000 }));
+    assert_eq!(plain.trip([], Pos::new(0, 0)).unwrap().time(), Ok(None));
+    assert_eq!(
+        Hazards::new(BitGrid::new(1, 1)).trip([], Pos::new(0, 0)).unwrap().route(),
+        Ok(None)
+    );
+}

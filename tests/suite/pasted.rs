@@ -110,3 +110,13 @@ fn the_fast_reader_agrees_with_the_general_one_on_damaged_text() {
         assert_eq!(text.parse::<Maze>(), format!("\u{feff}{text}").parse());
     });
 }
+
+#[test]
+fn a_size_line_is_told_from_a_row_of_digits() {
+    let read =
+        |text| gridseek::Legend::new("a map", "1234").read(text).map(|grid| grid.to_string());
+    assert_eq!(read("2 2\n12\n34").unwrap(), "12\n34");
+    assert_eq!(read("1 3\n1 2 3").unwrap(), "123");
+    assert_eq!(read("2 2\n1 2\n3 4").unwrap(), "22\n12\n34");
+    assert_eq!("0 0".parse::<Maze>().unwrap_err().kind(), &gridseek::ParseErrorKind::Empty);
+}

@@ -18,8 +18,8 @@ struct Rules {
     tolls: bool,
 }
 
-fn toll(from: Pos, to: Pos) -> u64 {
-    (from.row * 3 + to.col) as u64 % 4
+fn toll(from: Pos, to: Pos) -> u32 {
+    (from.row * 3 + to.col) as u32 % 4
 }
 
 impl Rules {
@@ -45,7 +45,7 @@ impl Rules {
             steps: steps.to_vec(),
             octile,
             wraps,
-            tolls,
+            tolls: tolls && !weighted,
         }
     }
 
@@ -317,9 +317,12 @@ fn a_start_or_goal_off_the_map_is_an_error() {
 
 #[test]
 fn a_cost_that_does_not_fit_is_an_error() {
-    let map = Map::from(!BitGrid::new(1, 4)).step_cost(|_, _| u64::MAX / 2);
-    assert_eq!(map.distance(Pos::new(0, 0), Pos::new(0, 2)), Ok(Some(u64::MAX - 1)));
-    assert_eq!(map.distance(Pos::new(0, 0), Pos::new(0, 3)), Err(WalkError::CostOverflow));
+    let map = Map::from(!BitGrid::new(1, 10_000)).octile().step_cost(|_, _| u32::MAX);
+    assert_close(
+        map.distance(Pos::new(0, 0), Pos::new(0, 9000)).unwrap(),
+        Some(9000.0 * f64::from(u32::MAX)),
+    );
+    assert_eq!(map.distance(Pos::new(0, 0), Pos::new(0, 9999)), Err(WalkError::CostOverflow));
 }
 
 #[test]

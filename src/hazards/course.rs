@@ -7,15 +7,15 @@ use crate::rules::{Cycle, Slot, State, Timeline};
 /// [`Hazards`] with a goal: a [`Timeline`] in whose frames [`Pos`] is a [`State`], so every engine,
 /// budget and analysis works on it. See [`Hazards::towards`].
 #[derive(Clone, Copy, Debug)]
-pub struct Towards<'h> {
+pub struct Course<'h> {
     hazards: &'h Hazards<'h>,
     goal: Pos,
 }
 
-/// One tick of a [`Towards`].
+/// One tick of a [`Course`].
 #[derive(Clone, Copy, Debug)]
 pub struct Frame<'h> {
-    world: Towards<'h>,
+    world: Course<'h>,
     tick: u64,
     next_tick: u64,
 }
@@ -35,13 +35,13 @@ impl Hazards<'_> {
     /// # Errors
     /// If the goal is off the board.
     #[inline]
-    pub fn towards(&self, goal: Pos) -> Result<Towards<'_>, HazardError> {
+    pub fn towards(&self, goal: Pos) -> Result<Course<'_>, HazardError> {
         self.check("goal", &[goal])?;
-        Ok(Towards { hazards: self, goal })
+        Ok(Course { hazards: self, goal })
     }
 }
 
-impl<'h> Timeline for Towards<'h> {
+impl<'h> Timeline for Course<'h> {
     type Frame<'a>
         = Frame<'h>
     where

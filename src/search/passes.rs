@@ -1,0 +1,61 @@
+//! The rising bound of depth-first search.
+//!
+//! Raising the bound to the least value that was cut off, as IDA* does, is ideal while each pass
+//! multiplies the work. On a corridor, or with many distinct costs, it is quadratic. So when passes
+//! grow slowly the bound takes ever longer strides, and a pass that overshoots is abandoned for a
+//! shorter stride. The idea is from Budgeted Tree Search (Helmert and others, 2019).
+
+/// The rising bound, and what steers it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Passes {
+    pub number: u32,
+    /// No solution costs less.
+    pub floor: u64,
+    /// How far above the floor this pass looks.
+    pub stride: u64,
+    /// The most that a route may cost in this pass.
+    pub ceiling: u64,
+    /// One less than the least cost that this pass has cut off, or `u64::MAX` while there is none.
+    pub below_cut: u64,
+    /// The expansions and repeats before this pass.
+    began: (u64, u64),
+    /// The expansions of the last pass that finished.
+    last_work: u64,
+    /// The count of expansions at which this pass is abandoned.
+    pub abandon_at: u64,
+}
+
+impl Passes {
+    /// Starts a pass that looks no further than `most`, which is not below the floor.
+    pub fn begin(&mut self, most: u64, expansions: u64, repeats: u64) {
+        self.number += 1;
+        self.ceiling = self.floor.saturating_add(self.stride).min(most);
+        self.stride = self.ceiling - self.floor;
+        self.below_cut = u64::MAX;
+        self.began = (expansions, repeats);
+        self.abandon_at =
+            if self.stride == 0 { u64::MAX } else { expansions + 8 * self.last_work + 64 };
+    }
+
+    /// Whether a route that must cost this much belongs in the pass. If not, that is noted.
+    #[inline(always)]
+    pub fn admits(&mut self, cost: u64) -> bool {
+        if cost > self.ceiling {
+            self.below_cut = self.below_cut.min(cost - 1);
+        }
+        cost <= self.ceiling
+    }
+
+    /// Sets the floor and the stride after a finished pass.
+    pub fn rise(&mut self, least_cut: u64, expansions: u64, repeats: u64) {
+        let (work, wasted) = (expansions - self.began.0, repeats - self.began.1);
+        self.stride = if wasted > work / 2 || work >= 4 * self.last_work {
+            self.stride / 2
+        } else if work < 2 * self.last_work {
+            (least_cut - self.floor).saturating_mul(2) - 1
+        } else {
+            self.stride
+        };
+        (self.floor, self.last_work) = (least_cut, work);
+    }
+}
