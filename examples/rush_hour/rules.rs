@@ -68,7 +68,7 @@ pub fn parse(line: &str) -> Result<(Lot, Traffic)> {
         let lies_along = |&(step, place): &(u32, u32)| {
             length > 1
                 && place + length <= 6
-                && cells(symbol) == (0..length).map(|i| 1 << (first + i * step)).sum()
+                && cells(symbol) == (0..length).map(|i| 1 << (first + i * step)).sum::<u64>()
         };
         let axes = [(1, first % 6), (6, first / 6)];
         let (step, place) = axes.into_iter().find(lies_along).with_context(|| {

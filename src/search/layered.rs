@@ -175,10 +175,12 @@ impl<S: Clone + Eq + Hash, R: TimedRules<S>> Engine<R, S> for Layered<S> {
             )
         };
         let Some(route) = self.layers.best_route(nearness) else { return Ok(None) };
-        let ticks =
-            std::iter::successors(Some(cycle.fold(search.tick)), |&tick| Some(cycle.next(tick)));
-        let route =
-            route.into_iter().zip(ticks).map(|(state, tick)| Timed { state, tick }).collect();
+        let mut tick = cycle.fold(search.tick);
+        let timed = |state| {
+            let next = cycle.next(tick);
+            Timed { state, tick: std::mem::replace(&mut tick, next) }
+        };
+        let route = route.into_iter().map(timed).collect();
         Ok(Some(
             Solution::trace(&Unrolled::<R, _>::new(rules, cycle), route)?.map(|timed| timed.state),
         ))

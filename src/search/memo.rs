@@ -12,8 +12,12 @@ use super::{NONE, SearchError, Slice};
 use crate::rules::{Rules, Slot};
 
 const CREDIT_PER_HIT: u64 = 6;
-/// On waking, the table gets one lookup for each this many expansions so far.
-const EXPANSIONS_PER_CREDIT: u64 = 64;
+
+/// The credit that the table gets on waking: a share of the expansions so far, and a smaller one of
+/// very many, where it would cost memory too.
+fn share_of(expansions: u64) -> u64 {
+    (expansions / 64 + 8).min(expansions / 1024 + (1 << 16))
+}
 
 /// One way to a state that no other known way beats.
 #[derive(Clone, Copy, Debug, Default)]
@@ -85,7 +89,7 @@ impl<S: Clone + Eq + Hash> Memo<S> {
     #[inline(always)]
     pub fn is_awake(&mut self, expansions: u64) -> bool {
         if expansions >= self.wake_at {
-            self.credit += expansions / EXPANSIONS_PER_CREDIT + 8;
+            self.credit += share_of(expansions);
             self.wake_at = expansions * 2;
         }
         self.credit > 0

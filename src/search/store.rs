@@ -261,8 +261,9 @@ impl<S: Clone + Eq + Hash, L: Link, const NUMBERED: bool> Store<S, L, NUMBERED> 
                 .filter(|&parent| parent != NONE)
                 .map(|parent| parent as usize)
         };
-        let mut route = Vec::with_capacity(self.len().min(16));
-        route.extend(std::iter::successors(Some(end), parent).map(|at| self.states[at].clone()));
+        let back = std::iter::successors(Some(end), parent);
+        let mut route = Vec::with_capacity(back.clone().count());
+        route.extend(back.map(|at| self.states[at].clone()));
         route.reverse();
         route
     }
