@@ -31,6 +31,9 @@ pub fn run(sections: &[Section]) {
         return;
     }
     if !table.weighing {
+        // After this glibc keeps freed memory, as in a long-running program, so that no row depends on
+        // which rows ran before it.
+        drop(black_box(vec![1_u8; 30 << 20]));
         println!(
             "| workload | gridseek | MB | peer | its time | MB | ratio |\n| --- | --: | --: | --- | --: | --: | --: |"
         );

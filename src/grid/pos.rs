@@ -259,17 +259,30 @@ impl From<Dir> for Offset {
     }
 }
 
-impl<O: Into<Offset>> Add<O> for Pos {
+impl Add<Offset> for Pos {
     type Output = Self;
 
     #[inline]
-    fn add(self, step: O) -> Self {
-        let step = step.into();
+    fn add(self, step: Offset) -> Self {
         Self::new(self.row.saturating_add(step.row), self.col.saturating_add(step.col))
     }
 }
 
-impl<O: Into<Offset>> AddAssign<O> for Pos {
+impl Add<Dir> for Pos {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, dir: Dir) -> Self {
+        // For one step, to saturate is to stay, and that takes half the instructions.
+        let step = |at: i32, by: i32| at.checked_add(by).unwrap_or(at);
+        Self::new(step(self.row, dir.offset().row), step(self.col, dir.offset().col))
+    }
+}
+
+impl<O> AddAssign<O> for Pos
+where
+    Self: Add<O, Output = Self>,
+{
     #[inline]
     fn add_assign(&mut self, step: O) {
         *self = *self + step;
@@ -300,7 +313,7 @@ impl<O: Into<Offset>> Add<O> for Offset {
 
     #[inline]
     fn add(self, step: O) -> Self {
-        Pos::new(self.row, self.col) + step - Pos::default()
+        Pos::new(self.row, self.col) + step.into() - Pos::default()
     }
 }
 

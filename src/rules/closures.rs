@@ -29,10 +29,9 @@ where
         mut visit: impl FnMut(Option<(usize, S, u64)>),
     ) {
         let successors = (self.successors)(state).into_iter().map(&self.priced).enumerate();
-        successors.for_each(
-            #[inline(always)]
-            |(place, (next, cost))| visit(Some((place, next, cost))),
-        );
+        for (place, (next, cost)) in successors {
+            visit(Some((place, next, cost)));
+        }
     }
 
     #[inline(always)]
@@ -110,10 +109,9 @@ where
     #[inline(always)]
     fn attempt_in(&self, &tick: &u64, state: &S, mut visit: impl FnMut(Option<(usize, S, u64)>)) {
         let successors = (self.successors)(state, tick).into_iter().enumerate();
-        successors.for_each(
-            #[inline(always)]
-            |(place, next)| visit(Some((place, next, 1))),
-        );
+        for (place, next) in successors {
+            visit(Some((place, next, 1)));
+        }
     }
 
     #[inline(always)]

@@ -269,19 +269,15 @@ impl<S: Clone + Eq + Hash> Astar<S> {
     #[inline(always)]
     fn expand(&mut self, most: usize, rules: &impl Rules<S>) -> usize {
         if !is_plain::<S>() || most >= FEW {
-            let (store, dearest) = (&self.store, std::cell::Cell::new(0));
+            let store = &self.store;
             let states = &store.states[..];
             let sources = self.taken[self.expanded..][..most]
                 .iter()
                 .map(move |&(at, cost)| Some((&states[at as usize], Way::new(cost, at))));
-            let extended = |way: Way, step: u64| {
-                let cost = way.cost.saturating_add(step);
-                dearest.set(dearest.get().max(cost));
-                Way { cost, ..way }
-            };
+            let extended = |way: Way, step: u64| Way { cost: way.cost.saturating_add(step), ..way };
             let expanded = store.gather(&mut self.batch, rules, sources, extended);
             // A batch that touches the bound, or the end of `u64`, is done again one by one.
-            if dearest.get() < self.open.max_cost {
+            if self.batch.links().iter().all(|way| way.cost() < self.open.max_cost) {
                 let beats = |old: Way, new: Way| old.cost <= new.cost;
                 self.store.visit_batch(
                     &mut self.batch,

@@ -5,6 +5,8 @@
 //! neither is taken: each candidate is written to the next free place, and only then is the count
 //! raised, by one or by nothing.
 
+use std::hint::select_unpredictable;
+
 use crate::rules::Rules;
 
 /// The most states to expand into one batch.
@@ -39,6 +41,11 @@ impl<S: Clone + Eq, L: Copy + Default> Batch<S, L> {
     #[inline]
     pub fn states(&self) -> &[S] {
         &self.states[..self.len]
+    }
+
+    #[inline]
+    pub fn links(&self) -> &[L] {
+        &self.links[..self.len]
     }
 
     /// Makes about `most` successors from the first few `sources`, and tells from how many.
@@ -178,8 +185,15 @@ fn fill<'a, S: Clone + Eq + 'a, T: Copy, L>(
                 #[inline(always)]
                 |step| {
                     let (is_legal, place) = (step.is_some(), end.min(PLACES - 1));
-                    let (next, cost) =
-                        step.map_or_else(|| (state.clone(), 0), |(_, next, cost)| (next, cost));
+                    let (next, cost) = step.map_or((None, 0), |(_, next, cost)| (Some(next), cost));
+                    // The hint stops the compiler from bringing the branch back. On a larger state it
+                    // would copy the padding too, at more cost than it saves.
+                    let next = if size_of::<S>() <= 8 {
+                        select_unpredictable(is_legal, next, Some(state.clone()))
+                    } else {
+                        next
+                    };
+                    let next = next.unwrap_or_else(|| state.clone());
                     end += usize::from(is_legal & (Some(&next) != undone));
                     (states[place], links[place]) = (next, link(label, cost));
                 },
