@@ -21,7 +21,12 @@ pub struct Slot {
 }
 
 impl Slot {
-    pub(crate) const VOID: Self = Self::new(usize::MAX, 0);
+    /// Marked as rare, so that the usual case is a few branches that are never taken.
+    #[cold]
+    #[inline]
+    const fn void() -> Self {
+        Self::new(usize::MAX, 0)
+    }
 
     /// Number `index` of `count`. Use the same `count` for every state.
     #[inline]
@@ -36,7 +41,7 @@ impl Slot {
             Some(total) if self.index < self.count && index < count => {
                 Self::new(self.index * count + index, total)
             }
-            _ => Self::VOID,
+            _ => Self::void(),
         }
     }
 
