@@ -133,9 +133,9 @@ impl<'h> BitFrontier<'h> {
     fn step<S: Simd>(&mut self, simd: S, clock: &Clock) -> bool {
         let Shape { height, words, .. } = self.shape;
         let masks = self.masks.blocked(simd, &self.shape, clock.tick(), clock.next_tick());
-        let mut any = false;
-        for sheet in 0..self.stops.len().max(1) {
-            let first = sheet * (words + height);
+        let mut any =
+            self.steps.spread(simd, height, &self.now, masks, &mut self.next[height..][..words]);
+        for first in (1..self.stops.len()).map(|sheet| sheet * (words + height)) {
             any |= self.steps.spread(
                 simd,
                 height,

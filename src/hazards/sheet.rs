@@ -200,12 +200,18 @@ fn spread<S: Simd>(
         },
     );
     let (mut any, mut falling, mut now) = (zero, zero, sideways(0));
-    for i in 0..count {
-        let next = if i + 1 < count { sideways(i + 1) } else { (zero, zero, zero) };
-        let reached = now.0.slide::<1>(next.0) | now.1 | falling.slide::<7>(now.2);
-        let free = reached & !(load(simd, &masks[0][i]) | load(simd, &masks[1][i]));
-        free.store_array(&mut to[i]);
-        (any, falling, now) = (any | free, now.2, next);
+    let mut finish = identity(
+        #[inline(always)]
+        |i: usize, next: (u64x8<S>, u64x8<S>, u64x8<S>)| {
+            let reached = now.0.slide::<1>(next.0) | now.1 | falling.slide::<7>(now.2);
+            let free = reached & !(load(simd, &masks[0][i]) | load(simd, &masks[1][i]));
+            free.store_array(&mut to[i]);
+            (any, falling, now) = (any | free, now.2, next);
+        },
+    );
+    for i in 1..count {
+        finish(i - 1, sideways(i));
     }
+    finish(count - 1, (zero, zero, zero));
     !any.simd_eq(0).all_true()
 }

@@ -232,6 +232,12 @@ impl<R, S: Clone + Eq + Hash> Search<R, S> {
 
     /// A solution with the fewest moves, found breadth first.
     ///
+    /// ```
+    /// let fares = gridseek::Search::from_weighted(0, |&n| [(n + 1, 1), (n + 3, 5)], |&n| n == 3);
+    /// assert_eq!(fares.bfs()?.unwrap().states(), [0, 3]);
+    /// # Ok::<(), gridseek::SearchError>(())
+    /// ```
+    ///
     /// # Errors
     /// If a budget runs out, the cost overflows, or `within_cost` was set.
     #[inline]
@@ -247,6 +253,13 @@ impl<R, S: Clone + Eq + Hash> Search<R, S> {
     /// With no timeout and no `max_expansions`, it gives up after 2³⁴ expansions, or 2²⁸ if states
     /// keep recurring or there is no bound of any kind. That is what ends an endless puzzle.
     ///
+    /// ```
+    /// let fares = gridseek::Search::from_weighted(0, |&n| [(n + 1, 1), (n + 3, 5)], |&n| n == 3);
+    /// assert_eq!(fares.clone().dfs()?.unwrap().cost(), 3);
+    /// assert_eq!(fares.within_moves(2).dfs()?.unwrap().cost(), 5);
+    /// # Ok::<(), gridseek::SearchError>(())
+    /// ```
+    ///
     /// # Errors
     /// If a budget runs out or the cost overflows.
     #[inline]
@@ -259,6 +272,12 @@ impl<R, S: Clone + Eq + Hash> Search<R, S> {
 
     /// A solution of least cost, by A*. With no lower bound this is Dijkstra's algorithm.
     ///
+    /// ```
+    /// let fares = gridseek::Search::from_weighted(0, |&n| [(n + 1, 1), (n + 3, 5)], |&n| n == 3);
+    /// assert_eq!(fares.astar()?.unwrap().states(), [0, 1, 2, 3]);
+    /// # Ok::<(), gridseek::SearchError>(())
+    /// ```
+    ///
     /// # Errors
     /// If a budget runs out, the cost overflows, or `within_moves` was set.
     #[inline]
@@ -270,6 +289,16 @@ impl<R, S: Clone + Eq + Hash> Search<R, S> {
     }
 
     /// The earliest arrival in a world that changes: a solution with the fewest ticks.
+    ///
+    /// ```
+    /// use gridseek::{Cycle, Search};
+    ///
+    /// // The ferry takes you on only at even ticks.
+    /// let next = |&at: &u8, tick: u64| [at + u8::from(tick % 2 == 0)];
+    /// let ferry = Search::from_ticks(0, Cycle::every(2), next, |&at| at == 2);
+    /// assert_eq!(ferry.layered()?.unwrap().states(), [0, 1, 1, 2]);
+    /// # Ok::<(), gridseek::SearchError>(())
+    /// ```
     ///
     /// # Errors
     /// If a budget runs out, the cost overflows, or `within_cost` was set.
