@@ -59,6 +59,11 @@ struct Open {
     early: BinaryHeap<Reverse<(u64, u32)>>,
     /// How many were queued at the floor since the last batch was taken.
     level: usize,
+    /// How many states there were when the floor last rose.
+    states_before: usize,
+    /// Whether the start has a lower bound. Without one, equal keys are equal costs.
+    is_informed: bool,
+    ranked: Vec<(u64, u32)>,
     max_cost: u64,
     cut_off: bool,
 }
@@ -160,7 +165,7 @@ impl<S> Astar<S> {
 
     fn queue_bytes(&self) -> usize {
         self.open.queue.bytes()
-            + self.open.early.capacity() * size_of::<(u64, u32)>()
+            + (self.open.early.capacity() + self.open.ranked.capacity()) * size_of::<(u64, u32)>()
             + self.overflowed.capacity() * size_of::<(S, u32)>()
     }
 }
@@ -182,6 +187,8 @@ impl<S: Clone + Eq + Hash> Astar<S> {
             (search.max_cost.unwrap_or(u64::MAX), search.max_cost.is_some());
         (self.count, self.shown, self.expanded, self.width) = (0, 0, 0, Width::default());
         (self.beyond_u64, self.goal, self.open.cut_off) = (false, None, false);
+        self.open.states_before = 0;
+        self.open.is_informed = search.starts().any(|start| rules.lower_bound(start) > 0);
         for start in search.starts() {
             self.offer(start.clone(), Way::new(0, NONE), rules);
         }
@@ -198,6 +205,9 @@ impl<S: Clone + Eq + Hash> Astar<S> {
     fn take(&mut self, rules: &impl Rules<S>) -> Option<()> {
         self.width.adapt(self.count, std::mem::take(&mut self.open.level));
         (self.count, self.shown, self.expanded) = (0, 0, 0);
+        if self.open.queue.is_floor_empty() && self.open.early.is_empty() {
+            self.rank_next_key();
+        }
         while self.count == 0 {
             let (links, taken, mut count) = (&mut self.store.links[..], &mut self.taken, 0);
             // A state that was queued again more cheaply has been taken already, and is not counted.
@@ -218,6 +228,18 @@ impl<S: Clone + Eq + Hash> Astar<S> {
             self.count = count;
         }
         Some(())
+    }
+
+    /// Where states multiply with each key, the last key is most of the search, and it ends sooner
+    /// if the states that have come furthest go first. Elsewhere sorting would not pay.
+    #[inline(always)]
+    fn rank_next_key(&mut self) {
+        let (states, links, open) = (&self.store.states, &self.store.links, &mut self.open);
+        if states.len() > 2 * std::mem::replace(&mut open.states_before, states.len()) + 32
+            && open.is_informed
+        {
+            open.queue.rank_least(&mut open.ranked, |at| links[at as usize].cost);
+        }
     }
 
     #[cold]

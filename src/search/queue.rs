@@ -147,6 +147,20 @@ impl Queue {
         }
     }
 
+    /// Whether nothing more waits at the floor.
+    #[inline(always)]
+    pub fn is_floor_empty(&self) -> bool {
+        self.filled[0] >> (self.floor % 64) & 1 == 0
+    }
+
+    /// Reorders the values with the least key, so that those of highest `rank` come first.
+    pub fn rank_least(&mut self, scratch: &mut Vec<(u64, u32)>, rank: impl Fn(u32) -> u64) {
+        scratch.clear();
+        self.pop_some(usize::MAX, |value| scratch.push((rank(value), value)));
+        scratch.sort_unstable();
+        scratch.iter().for_each(|&(_, value)| self.push(self.floor, value));
+    }
+
     /// Spreads the lowest bucket over the levels below it.
     #[inline(never)]
     fn spill(&mut self) -> Option<()> {
