@@ -70,57 +70,9 @@ fn on_maps(table: &mut Table, side: usize, grids: &[Grid<u8>]) {
             .filter(|&at| steps[at] == u32::MAX && fill(&mut steps, width, at) > 0)
             .count() as u64
     });
-    race(
-        "level analysis",
-        &|grid| {
-            Search::new(&Terrain(grid, grid.bottom_right()), CORNER)
-                .analyse()
-                .unwrap()
-                .hardest()
-                .map_or(0, |hardest| hardest.1)
-        },
-        &|grid| {
-            let (mut sources, mut pending) = (HashMap::from([(CORNER, Vec::new())]), vec![CORNER]);
-            while let Some(from) = pending.pop() {
-                for to in Dir::ALL.map(|dir| from + dir).into_iter().filter(|&to| is_open(grid, to))
-                {
-                    sources
-                        .entry(to)
-                        .or_insert_with(|| {
-                            pending.push(to);
-                            Vec::new()
-                        })
-                        .push(from);
-                }
-            }
-            let back = peer::dijkstra_all(&grid.bottom_right(), |to| {
-                sources.get(to).into_iter().flatten().map(|&from| (from, 1_u64))
-            });
-            back.values().map(|way| way.1).max().unwrap_or(0)
-        },
-    );
 }
 
 fn on_rules(table: &mut Table, side: usize, grid: &Grid<u8>) {
-    let (world, start) = (Crossing::<true>(grid), (CORNER, Dir::Right));
-    let theirs = &mut || {
-        let onward = |state: &(Pos, Dir)| lazily::<_, _, 3>(&world, state);
-        peer::astar_bag(
-            &start,
-            onward,
-            |state| state.lower_bound(&world),
-            |state| state.is_goal(&world),
-        )
-        .unwrap()
-        .1
-    };
-    table.race(
-        format!("best solutions {side}²"),
-        1,
-        &mut || Search::new(&world, start).best_solutions().unwrap().unwrap().cost(),
-        &mut [("pathfinding", theirs)],
-    );
-
     let world = Terrain(grid, grid.bottom_right());
     let (search, onward) = (
         || Search::new(&world, CORNER),
@@ -178,11 +130,67 @@ fn on_rules(table: &mut Table, side: usize, grid: &Grid<u8>) {
     );
 }
 
+fn analyses(table: &mut Table, side: usize, grid: &Grid<u8>) {
+    let (world, start) = (Crossing::<true>(grid), (CORNER, Dir::Right));
+    let theirs = &mut || {
+        let onward = |state: &(Pos, Dir)| lazily::<_, _, 3>(&world, state);
+        peer::astar_bag(
+            &start,
+            onward,
+            |state| state.lower_bound(&world),
+            |state| state.is_goal(&world),
+        )
+        .unwrap()
+        .1
+    };
+    table.race(
+        format!("best solutions {side}²"),
+        1,
+        &mut || Search::new(&world, start).best_solutions().unwrap().unwrap().cost(),
+        &mut [("pathfinding", theirs)],
+    );
+
+    table.race(
+        format!("level analysis {side}²"),
+        1,
+        &mut || {
+            Search::new(&Terrain(grid, grid.bottom_right()), CORNER)
+                .analyse()
+                .unwrap()
+                .hardest()
+                .map_or(0, |hardest| hardest.1)
+        },
+        &mut [("hand-written", &mut || {
+            let (mut sources, mut pending) = (HashMap::from([(CORNER, Vec::new())]), vec![CORNER]);
+            while let Some(from) = pending.pop() {
+                for to in Dir::ALL.map(|dir| from + dir).into_iter().filter(|&to| is_open(grid, to))
+                {
+                    sources
+                        .entry(to)
+                        .or_insert_with(|| {
+                            pending.push(to);
+                            Vec::new()
+                        })
+                        .push(from);
+                }
+            }
+            let back = peer::dijkstra_all(&grid.bottom_right(), |to| {
+                sources.get(to).into_iter().flatten().map(|&from| (from, 1_u64))
+            });
+            back.values().map(|way| way.1).max().unwrap_or(0)
+        })],
+    );
+}
+
 pub fn race(table: &mut Table) {
     for side in [140, 443] {
         let grids = maps::several(side, 400_000, |rng| maps::scattered(rng, side, 20));
         on_maps(table, side, &grids);
         on_rules(table, side, &grids[0]);
+    }
+    // These go last, because the heap that they leave behind would hide what others use.
+    for side in [140, 443] {
+        analyses(table, side, &maps::scattered(&mut Rng::with_seed(side as u64), side, 20));
     }
     table.mean("other features", &[1.0, 1.0]);
 }

@@ -172,18 +172,12 @@ impl<T: Clone> Grid<T> {
 
     /// Turns rows into columns.
     pub fn transpose(&mut self) {
-        self.rows_to_cols(|row| row);
-    }
-
-    /// Makes column `i` from row `source(i)`.
-    fn rows_to_cols(&mut self, source: impl Fn(usize) -> usize) {
         // A band of rows at a time keeps both the reads and the writes in the cache.
         const BAND: usize = 8;
         let (rows, cols) = (self.rows, self.cols);
         let mut cells = self.cells.clone();
         for top in (0..rows).step_by(BAND) {
-            let band: [&[T]; BAND] =
-                std::array::from_fn(|row| self.row(source((top + row).min(rows - 1))));
+            let band: [&[T]; BAND] = std::array::from_fn(|row| self.row((top + row).min(rows - 1)));
             for (col, target) in (0..cols).zip(cells.chunks_exact_mut(rows)) {
                 let copy = |(cell, row): (&mut T, &[T])| cell.clone_from(&row[col]);
                 match target[top..].first_chunk_mut::<BAND>() {
@@ -204,8 +198,8 @@ impl<T: Clone> Grid<T> {
     /// # Ok::<(), gridseek::ParseError>(())
     /// ```
     pub fn rotate_right(&mut self) {
-        let rows = self.rows;
-        self.rows_to_cols(|col| rows - 1 - col);
+        self.flip_up_down();
+        self.transpose();
     }
 
     /// Turns the grid a quarter anticlockwise.

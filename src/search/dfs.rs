@@ -204,6 +204,7 @@ impl<S: Clone + Eq + Hash, M> Dfs<S, M> {
             let (depth, cost, bound) = (node.depth as usize, node.cost, node.bound);
             self.path.truncate(depth);
             self.shared = self.shared.min(depth);
+            self.memo.check_slot(&node.state, rules);
             if rules.is_goal(&node.state) {
                 self.take_goal(cost);
                 continue;

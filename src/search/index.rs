@@ -179,7 +179,7 @@ impl<const NUMBERED: bool> Index<NUMBERED> {
                 && place
                     == place_among(self.slots, rules.slot_at(self.tick_of(number), &states[number]))
         };
-        self.table.find(
+        self.table.buckets().find(
             hash,
             #[inline(always)]
             |number| {
@@ -287,8 +287,9 @@ impl<const NUMBERED: bool> Index<NUMBERED> {
             if hashed > 0 && self.table.size() == 0 {
                 self.start_table(batch[0].1, states.len());
             }
-            self.table.prefetch(batch[..hashed].iter().map(|&(hash, _)| hash));
-            batch[..hashed].iter().for_each(|&(hash, number)| self.table.add(hash, number));
+            let mut buckets = self.table.buckets_mut();
+            buckets.prefetch(batch[..hashed].iter().map(|&(hash, _)| hash));
+            batch[..hashed].iter().for_each(|&(hash, number)| buckets.add(hash, number));
             at = until;
         }
         self.rebuilding = (end < states.len()).then_some(end);

@@ -7,6 +7,8 @@
 
 use std::hash::Hash;
 
+use rustc_hash::FxHashMap;
+
 use super::store::{Link, Seen, Store};
 use super::{NONE, SearchError, Slice};
 use crate::rules::{Rules, Slot};
@@ -42,6 +44,8 @@ pub(super) struct Memo<S> {
     store: Store<S, Label, true>,
     /// Under a bound on moves, a dearer way with fewer moves is worth keeping too.
     rivals: Vec<Label>,
+    /// In debug builds, the first states by slot, so that even a short search catches two in one.
+    owners: FxHashMap<Slot, S>,
     full: bool,
     /// The memory budget under which it last asked for room.
     budget: usize,
@@ -58,6 +62,7 @@ impl<S> Default for Memo<S> {
         Self {
             store: Store::default(),
             rivals: Vec::new(),
+            owners: FxHashMap::default(),
             full: false,
             budget: 0,
             credit: 0,
@@ -82,7 +87,19 @@ impl<S: Clone + Eq + Hash> Memo<S> {
     pub fn reset(&mut self, slot: Option<Slot>) {
         self.store.reset(slot);
         self.rivals.clear();
+        self.owners.clear();
         (self.full, self.credit, self.wake_at, self.lookups, self.repeats) = (false, 0, 64, 0, 0);
+    }
+
+    #[inline(always)]
+    pub fn check_slot(&mut self, state: &S, rules: &impl Rules<S>) {
+        if cfg!(debug_assertions)
+            && self.owners.len() < 1024
+            && let Some(slot) = rules.slot(state).filter(|slot| slot.index().is_some())
+        {
+            let owner = self.owners.entry(slot).or_insert_with(|| state.clone());
+            assert!(owner == state, "two different states have the same slot");
+        }
     }
 
     /// Whether to use the table for the next state.

@@ -9,6 +9,7 @@ use std::hash::Hash;
 use super::batch::{Batch, is_plain};
 use super::heap::HeapEstimate;
 use super::index::{Index, place_among};
+use super::table::{Bucket, Buckets};
 use super::{NONE, SearchError, Slice};
 use crate::rules::{Cycle, Rules, Slot};
 
@@ -141,7 +142,7 @@ impl<S: Clone + Eq + Hash, L: Link, const NUMBERED: bool> Store<S, L, NUMBERED> 
         match self.index.probe(hash, &state, &self.states, rules) {
             Ok(number) => Seen::Old(number),
             Err(place) => {
-                self.index.table.put(place, hash, self.states.len());
+                self.index.table.buckets_mut().put(place, hash, self.states.len());
                 self.push(state, link)
             }
         }
@@ -200,7 +201,17 @@ impl<S: Clone + Eq + Hash, L: Link, const NUMBERED: bool> Store<S, L, NUMBERED> 
             #[inline(always)]
             |state| self.index.hash(state, rules),
         ));
-        self.index.table.prefetch(hashes.iter().copied());
+        self.index.table.buckets().prefetch(hashes.iter().copied());
+        let is_simple = !NUMBERED && !cfg!(debug_assertions) && self.index.is_still();
+        if is_simple && !self.index.is_crowded(self.len() + hashes.len()) {
+            add_hashed(
+                self.index.table.buckets_mut(),
+                batch,
+                &hashes,
+                &mut self.states,
+                &mut self.links,
+            );
+        }
         batch.drain(
             #[inline(always)]
             |place, state, link| {
@@ -323,6 +334,27 @@ impl<S: Clone + Eq + Hash, L: Link, const NUMBERED: bool> Store<S, L, NUMBERED> 
         self.states.try_reserve_exact(more).map_err(|_| slice.out_of_memory())?;
         self.links.try_reserve_exact(more).map_err(|_| slice.out_of_memory())
     }
+}
+
+/// Moves the new states of a batch into a store whose table has room for them all.
+#[inline(never)]
+fn add_hashed<S: Clone + Eq, L: Link>(
+    mut buckets: Buckets<&mut [Bucket]>,
+    batch: &mut Batch<S, L>,
+    hashes: &[u64],
+    states: &mut Vec<S>,
+    links: &mut Vec<L>,
+) {
+    batch.drain(
+        #[inline(always)]
+        |at, state, link| {
+            if let Err(place) = buckets.find(hashes[at], |number| states[number] == state) {
+                buckets.put(place, hashes[at], states.len());
+                states.push(state);
+                links.push(link);
+            }
+        },
+    );
 }
 
 /// Sets a bit, and tells whether it was clear.

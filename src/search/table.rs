@@ -10,11 +10,13 @@
 
 use std::collections::TryReserveError;
 use std::hash::{BuildHasher, Hash};
+use std::ops::Deref;
 
 use rustc_hash::FxBuildHasher;
 
 /// The bytes in a bucket.
 pub(super) const BUCKET: usize = 32;
+pub(super) type Bucket = [u8; BUCKET];
 const ENTRIES: usize = 6;
 /// A one in each tag.
 const ONES: u64 = 0x0101_0101_0101;
@@ -32,7 +34,7 @@ fn tag_of(hash: u64) -> u64 {
 }
 
 #[inline(always)]
-fn head_of(bucket: &[u8; BUCKET]) -> u64 {
+fn head_of(bucket: &Bucket) -> u64 {
     u64::from_le_bytes(bucket.as_chunks().0[0])
 }
 
@@ -41,11 +43,6 @@ fn head_of(bucket: &[u8; BUCKET]) -> u64 {
 fn hits_in(head: u64, hash: u64) -> u64 {
     let differ = head ^ (tag_of(hash) * ONES);
     differ.wrapping_sub(ONES) & !differ & ONES << 7
-}
-
-#[inline(always)]
-fn first_hit(bucket: &[u8; BUCKET], hits: u64) -> usize {
-    u32::from_le_bytes(bucket.as_chunks().0[(2 + hits.trailing_zeros() as usize / 8) % 8]) as usize
 }
 
 #[inline(always)]
@@ -125,27 +122,35 @@ impl Table {
     }
 
     #[inline(always)]
-    fn home(&self, hash: u64) -> usize {
-        (((hash >> 32) * self.size as u64) >> 32) as usize
+    pub fn buckets(&self) -> Buckets<&[Bucket]> {
+        Buckets(self.bytes[self.start..].as_chunks().0)
     }
 
     #[inline(always)]
-    fn bucket(&self, place: usize) -> &[u8; BUCKET] {
-        &self.bytes[self.start + place * BUCKET..][..BUCKET].as_chunks().0[0]
+    pub fn buckets_mut(&mut self) -> Buckets<&mut [Bucket]> {
+        Buckets(self.bytes[self.start..].as_chunks_mut().0)
+    }
+}
+
+/// The buckets of a table that is ready. Held for a whole batch, they stay in registers.
+pub(super) struct Buckets<B>(B);
+
+impl<B: Deref<Target = [Bucket]>> Buckets<B> {
+    #[inline(always)]
+    fn home(&self, hash: u64) -> usize {
+        (((hash >> 32) * self.0.len() as u64) >> 32) as usize
     }
 
     #[inline(always)]
     fn after(&self, place: usize) -> usize {
-        if place + 1 == self.size { 0 } else { place + 1 }
+        if place + 1 == self.0.len() { 0 } else { place + 1 }
     }
 
     /// Reads the buckets where these hashes belong. The reads do not wait for each other.
     #[inline]
     pub fn prefetch(&self, hashes: impl Iterator<Item = u64>) {
-        if self.size > 1 << 12 {
-            std::hint::black_box(
-                hashes.fold(0, |all, hash| all ^ self.bytes[self.start + self.home(hash) * BUCKET]),
-            );
+        if self.0.len() > 1 << 12 {
+            std::hint::black_box(hashes.fold(0, |all, hash| all ^ self.0[self.home(hash)][0]));
         }
     }
 
@@ -154,39 +159,40 @@ impl Table {
     pub fn find(&self, hash: u64, mut matches: impl FnMut(usize) -> bool) -> Result<usize, usize> {
         let mut place = self.home(hash);
         loop {
-            let bucket = self.bucket(place);
-            let head = head_of(bucket);
-            let mut hits = hits_in(head, hash);
+            let bucket = &self.0[place];
+            let mut hits = hits_in(head_of(bucket), hash);
             while hits != 0 {
-                let number = first_hit(bucket, hits);
+                let entry = hits.trailing_zeros() as usize / 8;
+                let number = u32::from_le_bytes(bucket.as_chunks().0[(2 + entry) % 8]) as usize;
                 if matches(number) {
                     return Ok(number);
                 }
                 hits &= hits - 1;
             }
-            if count_in(head) < ENTRIES {
+            if count_in(head_of(bucket)) < ENTRIES {
                 return Err(place);
             }
             place = self.after(place);
         }
     }
+}
 
+impl Buckets<&mut [Bucket]> {
     /// Fills a place that [`Self::find`] gave.
     #[inline(always)]
     pub fn put(&mut self, place: usize, hash: u64, number: usize) {
-        let bucket: &mut [u8; BUCKET] =
-            &mut self.bytes[self.start + place * BUCKET..][..BUCKET].as_chunks_mut().0[0];
-        let head = head_of(bucket);
-        bucket.as_chunks_mut().0[(2 + count_in(head)) % 8] = (number as u32).to_le_bytes();
+        let bucket = &mut self.0[place];
+        let (head, count) = (head_of(bucket), count_in(head_of(bucket)));
+        bucket.as_chunks_mut().0[(2 + count) % 8] = (number as u32).to_le_bytes();
         bucket.as_chunks_mut().0[0] =
-            (head + (1 << 56) + (tag_of(hash) << (8 * count_in(head)))).to_le_bytes();
+            (head + (1 << 56) + (tag_of(hash) << (8 * count))).to_le_bytes();
     }
 
     /// Adds a state that is known to be new.
     #[inline(always)]
     pub fn add(&mut self, hash: u64, number: usize) {
         let mut place = self.home(hash);
-        while count_in(head_of(self.bucket(place))) == ENTRIES {
+        while count_in(head_of(&self.0[place])) == ENTRIES {
             place = self.after(place);
         }
         self.put(place, hash, number);

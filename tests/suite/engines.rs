@@ -333,13 +333,19 @@ fn positions_off_the_grid_share_no_slot_and_big_maps_cost_what_is_visited() {
 #[test]
 #[cfg(debug_assertions)]
 fn debug_builds_catch_two_states_in_one_slot() {
+    use std::panic::catch_unwind;
     for count in [10, usize::MAX] {
         let search = || {
             Search::from_successors(0, |&n| [n + 1], |&n| n == 9)
-                .slots(|&n| Slot::new(n / 2, count))
-                .bfs()
+                .slots(move |&n| Slot::new(n / 2, count))
         };
-        assert!(std::panic::catch_unwind(search).is_err());
+        assert!(
+            catch_unwind(|| search().bfs()).is_err() && catch_unwind(|| search().dfs()).is_err()
+        );
+        assert!(
+            catch_unwind(|| search().astar()).is_err()
+                && catch_unwind(|| search().still().layered()).is_err()
+        );
     }
 }
 
