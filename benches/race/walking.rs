@@ -231,7 +231,8 @@ pub fn eight_ways(table: &mut Table) {
     let rng = &mut Rng::with_seed(8);
     for (name, grid) in [
         ("game 512²", maps::country(rng, 512)),
-        ("rooms 512²", maps::rooms(rng, 512, 16)),
+        ("rooms of 16, 512²", maps::rooms(rng, 512, 16)),
+        ("rooms of 8, 512²", maps::rooms(rng, 512, 8)),
         ("maze 512²", maps::maze(rng, 512, 8)),
     ] {
         let map = Map::new(&grid, |&cell| cell != b'#');

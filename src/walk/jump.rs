@@ -11,6 +11,8 @@
 //!
 //! Jumps are cut short in proportion to the query, so a short one on open ground stays cheap.
 
+use std::convert::identity;
+
 use super::field::Terrain;
 use super::towards::Goals;
 use crate::grid::{BitGrid, Offset, Pos};
@@ -220,9 +222,9 @@ impl Jumps<'_> {
     fn ways_on(&self, at: Pos, came: Offset) -> u32 {
         let map = self.map;
         let (down, right) = (came.row, came.col);
-        let only_if = |wanted: bool, ways: u32| if wanted { ways } else { 0 };
+        let only_if = |wanted: bool, ways: u32| u32::from(wanted) * ways;
         if came == Offset::STAY {
-            return 0b111_101_111;
+            return 0b0111_0101_0111;
         }
         if down != 0 && right != 0 {
             let turns = || {
@@ -234,25 +236,31 @@ impl Jumps<'_> {
                 | way(0, right)
                 | if map.cuts_corners { turns() } else { 0 };
         }
-        let turn = |side_down: i32, side_right: i32| {
-            let (row, col) = (at.row + side_down, at.col + side_right);
-            let onward = way(down + side_down, right + side_right);
-            if map.cuts_corners {
-                only_if(!map.is_open(row, col), onward)
-            } else {
-                only_if(
-                    map.is_open(row, col) & !map.is_open(row - down, col - right),
-                    onward | way(side_down, side_right),
-                )
-            }
-        };
-        way(down, right) | turn(right, down) | turn(-right, -down)
+        // How far the bit of the next cell is from this one's, and that of a cell beside it.
+        let (bit, row) = (map.rows.bit(at.row, at.col), map.rows.stride as isize * 64);
+        let (ahead, side) =
+            (down as isize * row + right as isize, right as isize * row + down as isize);
+        let turn = identity(
+            #[inline(always)]
+            |sign: i32| {
+                let beside = bit.wrapping_add_signed(sign as isize * side);
+                let onward = way(down + sign * right, right + sign * down);
+                if map.cuts_corners {
+                    only_if(!map.rows.is_open(beside), onward)
+                } else {
+                    let opens = map.rows.is_open(beside)
+                        & !map.rows.is_open(beside.wrapping_add_signed(-ahead));
+                    only_if(opens, onward | way(sign * right, sign * down))
+                }
+            },
+        );
+        way(down, right) | turn(1) | turn(-1)
     }
 }
 
 #[inline(always)]
 fn way(down: i32, right: i32) -> u32 {
-    1 << (3 * down + right + 4)
+    1 << (4 * down + right + 5)
 }
 
 /// The last step of a jump, which goes diagonally first and then straight.
@@ -270,9 +278,9 @@ impl Terrain for Jumps<'_> {
     fn spread(&self, from: Pos, before: Pos, mut visit: impl FnMut(Pos, u64)) {
         let mut ways = self.ways_on(from, last_step(from - before));
         while ways != 0 {
-            let number = ways.trailing_zeros() as i32;
+            let number = (ways.trailing_zeros() % 16) as i32;
             ways &= ways - 1;
-            match (number / 3 - 1, number % 3 - 1) {
+            match (number / 4 - 1, number % 4 - 1) {
                 (0, right) => self.along_row(from, right, 0, &mut visit),
                 (down, 0) => self.along_col(from, down, 0, &mut visit),
                 (down, right) => self.diagonally(from, down, right, &mut visit),
