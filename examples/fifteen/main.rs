@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rules::{Bounds, Tiles};
 
 const ABOUT: &str = "Reads a position a line (16 numbers, 0 the blank) and prints the fewest moves to 0 1 ... 15, or -1.";
-const BOARD: &str = "9 5 2 7 1 13 3 6 8 4 0 11 12 14 10 15";
+const BOARD: &str = "5 9 2 7 1 13 3 6 8 4 0 11 12 14 10 15";
 
 fn main() -> std::process::ExitCode {
     common::run_on_input(ABOUT, BOARD, |text, out| {
