@@ -165,10 +165,7 @@ impl<S: Clone + Eq + Hash, L: Link, const NUMBERED: bool> Store<S, L, NUMBERED> 
         link: impl Fn(L, u64) -> L,
     ) -> usize {
         let (states, links) = (&self.states[..], &self.links[..]);
-        // Looking up one word in a table that fits the cache is as cheap as comparing it.
-        let is_cheap =
-            self.index.dense || is_plain::<S>() && size_of::<S>() <= 8 && self.len() < 1 << 15;
-        if is_cheap || !self.index.is_still() {
+        if self.index.dense || !self.index.is_still() {
             batch.gather(rules, sources, self.room(), link, |_| None)
         } else {
             batch.gather(rules, sources, self.room(), link, move |link| {
