@@ -5,7 +5,8 @@ use std::convert::identity;
 use super::Search;
 use crate::rules::{Cycle, Move, MoveList, Successors, TickSuccessors};
 
-/// Searches made of closures. They run as fast as a [`State`](crate::State).
+/// Searches made of closures. They run in the same loops as a [`State`](crate::State), with no
+/// call through a pointer.
 #[allow(
     clippy::type_complexity,
     reason = "named types keep a search `Clone` where its closures are"
