@@ -234,7 +234,7 @@ impl<'h> BitFrontier<'h> {
         // The cells, and then the steps between them.
         let bytes =
             usize::try_from(elapsed).unwrap_or(usize::MAX).saturating_mul(2 * size_of::<Pos>());
-        meter.drive(|slice| slice.afford(bytes).map(Poll::Ready))?;
+        meter.check(bytes)?;
         let mut route = vec![self.stops[sheet]; elapsed as usize + 1];
         let mut between = Vec::new();
         while elapsed > 0 {
@@ -247,7 +247,7 @@ impl<'h> BitFrontier<'h> {
                 for tick in first..elapsed - 1 {
                     dispatch!(Level::new(), simd => self.step(simd, &clock.rewound_to(tick)));
                     between.extend_from_slice(&self.now);
-                    meter.drive(|_| Ok(Poll::Ready(())))?;
+                    meter.check(0)?;
                 }
                 layers = &between;
             }

@@ -1,7 +1,5 @@
 //! The choice of method for a part of a trip.
 
-use std::task::Poll;
-
 use super::Hazards;
 use super::frontier::BitFrontier;
 use super::sheet::{NearSteps, Shape};
@@ -49,7 +47,7 @@ impl Leg<'_> {
             u64::MAX
         };
         let limit = self.limit.unwrap_or(u64::MAX);
-        meter.drive(|slice| slice.afford(size.saturating_mul(6 * 8)).map(Poll::Ready))?;
+        meter.check(size.saturating_mul(6 * 8))?;
         let mut frontier = BitFrontier::new(hazards, steps, self.starts, self.stops, self.traced);
         let mut clock = Clock::new(
             cycle,

@@ -233,7 +233,6 @@ fn solve_small(shape: &Tiny, mut walls: u128) -> Option<Solution<Pos, Offset>> {
         at = (around(shape, 1 << at) & layer).trailing_zeros();
         *pos = shape.pos(at);
     }
-    let steps: Vec<Offset> = route.windows(2).map(|pair| pair[1] - pair[0]).collect();
-    let seconds = steps.len() as u64;
-    Solution::new(route, steps, seconds)
+    let seconds = route.len() as u64 - 1;
+    Some(Solution::through(route, seconds, |&from, &to| to - from))
 }

@@ -51,7 +51,7 @@ impl<R, S: Clone + Eq + Hash> Search<R, S> {
         self.refuse_cost_bound("analyse")?;
         let (rules, mut meter) = (&self.rules, Meter::new(&self.budget));
         let (mut store, mut graph, mut from) = (Store::<S, u32, true>::default(), Graph::new(), 0);
-        store.reset(self.starts().next().and_then(|start| rules.slot(start)));
+        store.reset(self.first_slot(rules));
         for start in self.starts() {
             store.visit(start.clone(), NONE, rules);
         }

@@ -179,7 +179,7 @@ impl<S> Default for Astar<S> {
 impl<S: Clone + Eq + Hash> Astar<S> {
     #[inline]
     pub(super) fn set_out<R>(&mut self, search: &Search<R, S>, rules: &impl Rules<S>) {
-        self.store.reset(search.starts().next().and_then(|start| rules.slot(start)));
+        self.store.reset(search.first_slot(rules));
         self.open.queue.reset();
         self.open.early.clear();
         self.overflowed.clear();

@@ -158,6 +158,12 @@ impl Meter {
         })
     }
 
+    /// For work outside any engine: fails if the search is cancelled, out of time, or may not hold
+    /// this many bytes.
+    pub fn check(&mut self, bytes: usize) -> Result<(), SearchError> {
+        self.drive(|slice| slice.afford(bytes).map(Poll::Ready))
+    }
+
     /// Looks at the flag and the clock, and sizes the next slice. The first slice always runs, so
     /// that resuming makes progress however short the timeout.
     fn watch(&mut self) -> Result<(), SearchError> {

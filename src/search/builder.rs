@@ -116,6 +116,12 @@ impl<R, S> Search<R, S> {
         self.first_start.iter().chain(&self.other_starts)
     }
 
+    /// The slot of the first start, by which a search chooses and sizes its visited set.
+    #[inline]
+    pub(super) fn first_slot(&self, rules: &impl Rules<S>) -> Option<Slot> {
+        self.starts().next().and_then(|start| rules.slot(start))
+    }
+
     #[inline]
     pub(super) fn refuse_move_bound(&self, method: &'static str) -> Result<(), SearchError> {
         self.max_moves.map_or(Ok(()), |_| {

@@ -114,7 +114,7 @@ impl<S: Clone + Eq + Hash, M> Dfs<S, M> {
     }
 
     fn forget<R: Rules<S>>(&mut self, search: &Search<R, S>) {
-        self.memo.reset(search.starts().next().and_then(|start| search.rules.slot(start)));
+        self.memo.reset(search.first_slot(&search.rules));
     }
 
     fn start_pass<R: Rules<S>>(&mut self, search: &Search<R, S>) {

@@ -19,7 +19,7 @@ impl Hasher for ByteCount {
 
 /// The heap bytes of one state, with something on top for spare capacity and the allocator.
 #[inline]
-pub(super) fn heap_bytes<S: Hash>(state: &S) -> usize {
+fn heap_bytes<S: Hash>(state: &S) -> usize {
     if !std::mem::needs_drop::<S>() {
         return 0;
     }

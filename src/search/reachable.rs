@@ -82,7 +82,7 @@ impl<R, S: Clone + Eq + Hash> Search<R, S> {
         R: Rules<S, Move = M>,
     {
         let mut store = Store::default();
-        store.reset(self.starts().next().and_then(|start| self.rules.slot(start)));
+        store.reset(self.first_slot(&self.rules));
         let stack = self.starts().rev().map(|start| (start.clone(), NONE, 0)).collect();
         self.walk(Order::Depth { store, stack, latest: None })
     }

@@ -83,11 +83,9 @@ impl Corridors {
     /// The nearest goal and its distance.
     pub fn search(&mut self, starts: &[Pos], goals: &Goals) -> Option<(Pos, u64)> {
         self.wipe();
-        self.queue.extend(
-            starts
-                .iter()
-                .map(|start| ((start.row as usize + 1) * self.stride + start.col as usize) as u32),
-        );
+        for &start in starts {
+            self.queue.push(self.place(start) as u32);
+        }
         self.closed_starts
             .extend(self.queue.iter().filter(|&&place| self.cells[place as usize] == 0));
         self.queue.iter().for_each(|&place| self.cells[place as usize] = 0);

@@ -99,18 +99,7 @@ impl<C: Cost> Map<'_, C> {
             && self.fits_tiles()
             && *prepared.is_maze.get_or_init(|| is_maze(&ground.open))
         {
-            prepared.corridors.lend(
-                || Corridors::new(&ground.open),
-                |corridors| {
-                    let end = corridors.search(starts, &Goals::new(goals, (0, 0)));
-                    (
-                        end.map(|(end, steps)| {
-                            (steps, if traced { corridors.trace(end, steps) } else { Vec::new() })
-                        }),
-                        corridors.work(),
-                    )
-                },
-            )
+            self.find_in_corridors(starts, goals, traced)
         } else if self.fits_tiles() {
             self.with_tiles(|tiles| (find_on_tiles(tiles, starts, aim, traced), tiles.work()))
         } else if let Aim::Cells(goals) = aim
@@ -127,6 +116,20 @@ impl<C: Cost> Map<'_, C> {
             prepared.wasted.fetch_add(work, Ordering::Relaxed);
         }
         Ok(found)
+    }
+
+    /// The answer and the work it took, in a maze of one-cell corridors.
+    fn find_in_corridors(&self, starts: &[Pos], goals: &[Pos], traced: bool) -> (Found, usize) {
+        self.prepared.corridors.lend(
+            || Corridors::new(&self.ground.open),
+            |corridors| {
+                let end = corridors.search(starts, &Goals::new(goals, (0, 0)));
+                let found = end.map(|(end, steps)| {
+                    (steps, if traced { corridors.trace(end, steps) } else { Vec::new() })
+                });
+                (found, corridors.work())
+            },
+        )
     }
 
     /// The answer and the work it took, if the rules are four ways and small weights alone.
@@ -188,33 +191,16 @@ impl<C: Cost> Map<'_, C> {
                     #[inline(always)]
                     |pos| goals.bound(pos),
                 );
-                let end = match &ground.weights {
-                    None if jumping => {
-                        let map = self
-                            .prepared
-                            .jumps
-                            .get_or_init(|| JumpMap::new(&ground.open, ground.cuts_corners));
-                        let reach = 64
-                            + starts
-                                .iter()
-                                .map(|start| start.chebyshev(cells[0]))
-                                .min()
-                                .unwrap_or(0) as usize;
-                        field.search(
-                            &Jumps {
-                                map,
-                                goal: cells[0],
-                                goals: &goals,
-                                straight,
-                                diagonal,
-                                reach,
-                            },
-                            starts,
-                            bound,
-                            stop,
-                        )
-                    }
-                    _ => field.search(&Steps::<false>(ground), starts, bound, stop),
+                let end = if jumping {
+                    let (goal, goals) = (cells[0], &goals);
+                    let new_map = || JumpMap::new(&ground.open, ground.cuts_corners);
+                    let map = self.prepared.jumps.get_or_init(new_map);
+                    let nearest = starts.iter().map(|start| start.chebyshev(goal)).min();
+                    let reach = 64 + nearest.unwrap_or(0) as usize;
+                    let jumps = Jumps { map, goal, goals, straight, diagonal, reach };
+                    field.search(&jumps, starts, bound, stop)
+                } else {
+                    field.search(&Steps::<false>(ground), starts, bound, stop)
                 };
                 end?.filter(|&end| goals.contains(end))
             }
