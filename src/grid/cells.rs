@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::ops::{Index, IndexMut};
 
 use super::{GridError, Pos, checked_area, off_grid};
-use crate::rules::Slot;
+use crate::rules::{Slot, rarely};
 
 /// A way to name a cell: a [`Pos`], or `(row, col)` as `usize`s.
 pub trait Coord: Copy + Debug {
@@ -171,8 +171,11 @@ impl<T> Grid<T> {
 
     #[inline]
     pub(super) fn place(&self, at: impl Coord) -> Option<usize> {
+        // A row beyond the last gives a place beyond the last, so one test serves for both.
         let (row, col) = at.row_col();
-        (row < self.rows && col < self.cols).then(|| row * self.cols + col)
+        let row = u32::try_from(row).ok().filter(|_| col < self.cols)?;
+        let place = u64::from(row) * self.cols as u64 + col as u64;
+        (place < self.cells.len() as u64).then_some(place as usize)
     }
 
     #[inline]
@@ -208,7 +211,7 @@ impl<T> Grid<T> {
     /// The cell's number, for [`State::slot`](crate::State::slot). It is void off the grid.
     #[inline]
     pub fn slot(&self, at: impl Coord) -> Slot {
-        Slot::new(self.place(at).unwrap_or(usize::MAX), self.cells.len())
+        Slot::new(self.place(at).unwrap_or_else(|| rarely(usize::MAX)), self.cells.len())
     }
 
     /// `(0, 0)`. Like the other corners, it is off an empty grid.

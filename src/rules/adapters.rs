@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::view::attempt_state;
-use super::{Cycle, Rules, Slot, State, Timed, TimedRules, Timeline};
+use super::{Cycle, Flow, Rules, Slot, State, Timed, TimedRules, Timeline};
 
 /// A shared timeline cannot lend a frame for longer than a call, so each call makes its own.
 impl<W, S, M> TimedRules<S> for Arc<W>
@@ -26,8 +26,13 @@ where
     }
 
     #[inline(always)]
-    fn attempt_in(&self, &tick: &u64, state: &S, visit: impl FnMut(Option<(M, S, u64)>)) {
-        attempt_state(&W::frame(self, tick), state, None, visit);
+    fn attempt_in<const ALL: bool>(
+        &self,
+        &tick: &u64,
+        state: &S,
+        visit: impl FnMut(M, S, u64, bool) -> Flow,
+    ) -> Flow {
+        attempt_state::<_, _, ALL>(&W::frame(self, tick), state, None, visit)
     }
 
     #[inline(always)]
@@ -60,8 +65,13 @@ impl<S, R: Rules<S>> TimedRules<S> for Still<R> {
     fn frame(&self, _: u64) {}
 
     #[inline(always)]
-    fn attempt_in(&self, (): &(), state: &S, visit: impl FnMut(Option<(R::Move, S, u64)>)) {
-        self.0.attempt(state, None, visit);
+    fn attempt_in<const ALL: bool>(
+        &self,
+        (): &(),
+        state: &S,
+        visit: impl FnMut(R::Move, S, u64, bool) -> Flow,
+    ) -> Flow {
+        self.0.attempt::<ALL>(state, None, visit)
     }
 
     #[inline(always)]
@@ -98,19 +108,19 @@ impl<S, R: TimedRules<S>, B: Borrow<R>> Rules<Timed<S>> for Unrolled<R, B> {
     type Move = R::Move;
 
     #[inline(always)]
-    fn attempt(
+    fn attempt<const ALL: bool>(
         &self,
         now: &Timed<S>,
         _: Option<&R::Move>,
-        mut visit: impl FnMut(Option<(R::Move, Timed<S>, u64)>),
-    ) {
+        mut visit: impl FnMut(R::Move, Timed<S>, u64, bool) -> Flow,
+    ) -> Flow {
         let (frame, tick) = (self.rules.borrow().frame(now.tick), self.cycle.next(now.tick));
-        self.rules.borrow().attempt_in(
+        self.rules.borrow().attempt_in::<ALL>(
             &frame,
             &now.state,
             #[inline(always)]
-            |step| visit(step.map(|(mv, state, cost)| (mv, Timed { state, tick }, cost))),
-        );
+            |mv, state, cost, is_legal| visit(mv, Timed { state, tick }, cost, is_legal),
+        )
     }
 
     #[inline]
@@ -133,13 +143,13 @@ impl<S, R: Rules<S>> Rules<S> for Roaming<'_, R> {
     type Move = R::Move;
 
     #[inline(always)]
-    fn attempt(
+    fn attempt<const ALL: bool>(
         &self,
         state: &S,
         _: Option<&R::Move>,
-        visit: impl FnMut(Option<(R::Move, S, u64)>),
-    ) {
-        self.0.attempt(state, None, visit);
+        visit: impl FnMut(R::Move, S, u64, bool) -> Flow,
+    ) -> Flow {
+        self.0.attempt::<ALL>(state, None, visit)
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! Rules made of closures. They wrap no state, so results hold the user's own type.
 
-use super::view::each_move;
-use super::{Cycle, Move, Rules, Slot, TimedRules};
+use super::view::{each_move, try_move};
+use super::{Cycle, Flow, Move, Rules, Slot, TimedRules};
 
 /// A closure that lists successors. A move is a place in that list.
 #[derive(Clone, Copy, Debug)]
@@ -22,16 +22,17 @@ where
     type Move = usize;
 
     #[inline(always)]
-    fn attempt(
+    fn attempt<const ALL: bool>(
         &self,
         state: &S,
         _: Option<&usize>,
-        mut visit: impl FnMut(Option<(usize, S, u64)>),
-    ) {
+        mut visit: impl FnMut(usize, S, u64, bool) -> Flow,
+    ) -> Flow {
         let successors = (self.successors)(state).into_iter().map(&self.priced).enumerate();
         for (place, (next, cost)) in successors {
-            visit(Some((place, next, cost)));
+            visit(place, next, cost, true)?;
         }
+        Flow::Continue(())
     }
 
     #[inline(always)]
@@ -48,7 +49,7 @@ pub struct MoveList<L, F, G> {
     pub(crate) is_goal: G,
 }
 
-impl<S, L, F, G> Rules<S> for MoveList<L, F, G>
+impl<S: Clone, L, F, G> Rules<S> for MoveList<L, F, G>
 where
     L: IntoIterator<Item: Move> + Clone,
     F: Fn(&S, L::Item) -> Option<S>,
@@ -57,22 +58,23 @@ where
     type Move = L::Item;
 
     #[inline(always)]
-    fn attempt(
+    fn attempt<const ALL: bool>(
         &self,
         state: &S,
         previous: Option<&L::Item>,
-        mut visit: impl FnMut(Option<(L::Item, S, u64)>),
-    ) {
+        mut visit: impl FnMut(L::Item, S, u64, bool) -> Flow,
+    ) -> Flow {
         each_move(
             self.moves.clone(),
             #[inline(always)]
             |mv: L::Item| {
-                if !previous.is_some_and(|previous| mv.wasted_after(previous)) {
-                    let cost = mv.cost();
-                    visit((self.apply)(state, mv.clone()).map(|next| (mv, next, cost)));
+                if previous.is_some_and(|previous| mv.wasted_after(previous)) {
+                    return Flow::Continue(());
                 }
+                let apply = |mv| (self.apply)(state, mv);
+                try_move::<_, _, ALL>(state, mv, apply, |mv, _| mv.cost(), &mut visit)
             },
-        );
+        )
     }
 
     #[inline(always)]
@@ -107,11 +109,17 @@ where
     }
 
     #[inline(always)]
-    fn attempt_in(&self, &tick: &u64, state: &S, mut visit: impl FnMut(Option<(usize, S, u64)>)) {
+    fn attempt_in<const ALL: bool>(
+        &self,
+        &tick: &u64,
+        state: &S,
+        mut visit: impl FnMut(usize, S, u64, bool) -> Flow,
+    ) -> Flow {
         let successors = (self.successors)(state, tick).into_iter().enumerate();
         for (place, next) in successors {
-            visit(Some((place, next, 1)));
+            visit(place, next, 1, true)?;
         }
+        Flow::Continue(())
     }
 
     #[inline(always)]
@@ -128,13 +136,13 @@ impl<S, R: Rules<S>, F: Fn(&S) -> u64> Rules<S> for WithBound<R, F> {
     type Move = R::Move;
 
     #[inline(always)]
-    fn attempt(
+    fn attempt<const ALL: bool>(
         &self,
         state: &S,
         previous: Option<&R::Move>,
-        visit: impl FnMut(Option<(R::Move, S, u64)>),
-    ) {
-        self.0.attempt(state, previous, visit);
+        visit: impl FnMut(R::Move, S, u64, bool) -> Flow,
+    ) -> Flow {
+        self.0.attempt::<ALL>(state, previous, visit)
     }
 
     #[inline(always)]
@@ -161,13 +169,13 @@ impl<S, R: Rules<S>, F: Fn(&S) -> Slot> Rules<S> for WithSlots<R, F> {
     type Move = R::Move;
 
     #[inline(always)]
-    fn attempt(
+    fn attempt<const ALL: bool>(
         &self,
         state: &S,
         previous: Option<&R::Move>,
-        visit: impl FnMut(Option<(R::Move, S, u64)>),
-    ) {
-        self.0.attempt(state, previous, visit);
+        visit: impl FnMut(R::Move, S, u64, bool) -> Flow,
+    ) -> Flow {
+        self.0.attempt::<ALL>(state, previous, visit)
     }
 
     #[inline(always)]
@@ -200,13 +208,13 @@ impl<S, R: TimedRules<S>, F: Fn(&S) -> Slot> TimedRules<S> for WithSlots<R, F> {
     }
 
     #[inline(always)]
-    fn attempt_in(
+    fn attempt_in<const ALL: bool>(
         &self,
         frame: &R::Frame,
         state: &S,
-        visit: impl FnMut(Option<(R::Move, S, u64)>),
-    ) {
-        self.0.attempt_in(frame, state, visit);
+        visit: impl FnMut(R::Move, S, u64, bool) -> Flow,
+    ) -> Flow {
+        self.0.attempt_in::<ALL>(frame, state, visit)
     }
 
     #[inline(always)]

@@ -15,7 +15,15 @@ pub(crate) use closures::{MoveList, Successors, TickSuccessors, WithBound, WithS
 pub use slot::Slot;
 pub use state::{Move, State};
 pub use time::{Cycle, Timed, Timeline};
+pub(crate) use view::Flow;
 pub use view::{Rules, TimedRules};
 
 /// The lower bound of a state from which no goal can be reached.
 pub(crate) const DEAD_END: u64 = u64::MAX;
+
+/// Marks the way here as rare, so that the usual case is a few branches that are never taken.
+#[cold]
+#[inline]
+pub(crate) fn rarely<T>(value: T) -> T {
+    value
+}

@@ -18,30 +18,26 @@
 pub struct Slot {
     index: usize,
     count: usize,
+    /// Whether each part is in its range. Nothing here branches, so that the count, which is the same
+    /// for every state, is worked out once for many.
+    is_in_range: bool,
 }
 
 impl Slot {
-    /// Marked as rare, so that the usual case is a few branches that are never taken.
-    #[cold]
-    #[inline]
-    const fn void() -> Self {
-        Self::new(usize::MAX, 0)
-    }
-
     /// Number `index` of `count`. Use the same `count` for every state.
     #[inline]
     pub const fn new(index: usize, count: usize) -> Self {
-        Self { index, count }
+        Self { index, count, is_in_range: index < count }
     }
 
     /// Adds another part of the state, which is number `index` of `count`.
     #[inline]
     pub const fn and(self, index: usize, count: usize) -> Self {
-        match self.count.checked_mul(count) {
-            Some(total) if self.index < self.count && index < count => {
-                Self::new(self.index * count + index, total)
-            }
-            _ => Self::void(),
+        let (total, overflows) = self.count.overflowing_mul(count);
+        Self {
+            index: self.index.wrapping_mul(count).wrapping_add(index),
+            count: total & (overflows as usize).wrapping_sub(1),
+            is_in_range: self.is_in_range & (index < count),
         }
     }
 
@@ -49,7 +45,7 @@ impl Slot {
     #[inline]
     #[must_use]
     pub const fn index(self) -> Option<usize> {
-        if self.index < self.count { Some(self.index) } else { None }
+        if self.is_in_range && self.index < self.count { Some(self.index) } else { None }
     }
 
     /// How many slots there are.

@@ -1,8 +1,12 @@
 //! The engines' view of a puzzle.
 
-use std::ops::Deref;
+use std::hint::select_unpredictable;
+use std::ops::{ControlFlow, Deref};
 
 use super::{Cycle, Move, Slot, State, Timeline};
+
+/// Whether a visitor of moves wants more.
+pub(crate) type Flow<T = ()> = ControlFlow<(), T>;
 
 /// The rules that a [`Search`](crate::Search) holds: a `&` or an `Arc` of a world whose states are
 /// `S`, or closures.
@@ -17,15 +21,16 @@ pub trait Rules<S> {
     /// The puzzle's moves.
     type Move: Clone;
 
-    /// Visits each move that is not wasted after `previous`, with its result and cost, or `None` if
-    /// it is illegal. Seeing both lets a caller sort them without a branch.
+    /// Visits each legal move that is not wasted after `previous`, with its result, its cost and
+    /// `true`. With `ALL`, an illegal move may be visited too, with the state itself and `false`,
+    /// so that the caller can sort them without a branch.
     #[doc(hidden)]
-    fn attempt(
+    fn attempt<const ALL: bool>(
         &self,
         state: &S,
         previous: Option<&Self::Move>,
-        visit: impl FnMut(Option<(Self::Move, S, u64)>),
-    );
+        visit: impl FnMut(Self::Move, S, u64, bool) -> Flow,
+    ) -> Flow;
 
     /// As `attempt`, for the legal moves alone.
     #[doc(hidden)]
@@ -36,14 +41,13 @@ pub trait Rules<S> {
         previous: Option<&Self::Move>,
         mut visit: impl FnMut(Self::Move, S, u64),
     ) {
-        self.attempt(
+        _ = self.attempt::<false>(
             state,
             previous,
             #[inline(always)]
-            |step| {
-                if let Some((mv, next, cost)) = step {
-                    visit(mv, next, cost);
-                }
+            |mv, next, cost, _| {
+                visit(mv, next, cost);
+                Flow::Continue(())
             },
         );
     }
@@ -86,60 +90,106 @@ pub trait Rules<S> {
     }
 }
 
-/// Calls `try_move` for each move. A short list is unrolled however much work a move is, so that
+/// Calls `take` for each move. A short list is unrolled however much work a move is, so that
 /// what depends on the move alone is worked out when the program is compiled.
 #[inline(always)]
-pub(super) fn each_move<M>(moves: impl IntoIterator<Item = M>, mut try_move: impl FnMut(M)) {
+pub(super) fn each_move<M>(
+    moves: impl IntoIterator<Item = M>,
+    mut take: impl FnMut(M) -> Flow,
+) -> Flow {
     let mut moves = moves.into_iter();
-    if !cfg!(debug_assertions) && matches!(moves.size_hint(), (2..=4, Some(2..=4))) {
-        let Some(mv) = moves.next() else { return };
-        try_move(mv);
-        let Some(mv) = moves.next() else { return };
-        try_move(mv);
-        let Some(mv) = moves.next() else { return };
-        try_move(mv);
-        let Some(mv) = moves.next() else { return };
-        try_move(mv);
+    if !cfg!(debug_assertions) && matches!(moves.size_hint(), (2..=5, Some(2..=5))) {
+        macro_rules! take_next {
+            () => {
+                let Some(mv) = moves.next() else { return Flow::Continue(()) };
+                take(mv)?;
+            };
+        }
+        take_next!();
+        take_next!();
+        take_next!();
+        take_next!();
+        take_next!();
     }
-    moves.for_each(try_move);
+    moves.try_for_each(take)
+}
+
+/// Visits the result of one move, as [`Rules::attempt`] does.
+#[inline(always)]
+pub(super) fn try_move<S: Clone, M: Clone, const ALL: bool>(
+    state: &S,
+    mv: M,
+    apply: impl FnOnce(M) -> Option<S>,
+    cost: impl FnOnce(&M, &S) -> u64,
+    visit: &mut impl FnMut(M, S, u64, bool) -> Flow,
+) -> Flow {
+    // Choosing between two larger states costs more than a wrong guess.
+    if ALL && size_of::<S>() <= 8 && !std::mem::needs_drop::<S>() {
+        let mut next = None;
+        let (is_legal, cost) = apply_apart(mv.clone(), apply, cost, &mut next);
+        let next = select_unpredictable(is_legal, next, Some(state.clone()));
+        visit(mv, next.unwrap_or_else(|| state.clone()), cost, is_legal)
+    } else if let Some(next) = apply(mv.clone()) {
+        let cost = cost(&mv, &next);
+        visit(mv, next, cost, true)
+    } else {
+        Flow::Continue(())
+    }
+}
+
+/// The compiler tidies this function before it inlines it, and having seen no use of the answer,
+/// computes it without a branch. `inline(always)` would undo that.
+#[inline]
+fn apply_apart<S, M: Clone>(
+    mv: M,
+    apply: impl FnOnce(M) -> Option<S>,
+    cost: impl FnOnce(&M, &S) -> u64,
+    result: &mut Option<S>,
+) -> (bool, u64) {
+    let next = apply(mv.clone());
+    let answer = (next.is_some(), next.as_ref().map_or(0, |next| cost(&mv, next)));
+    *result = next;
+    answer
 }
 
 #[inline(always)]
-pub(super) fn attempt_state<W: ?Sized, S: State<W>>(
+pub(super) fn attempt_state<W: ?Sized, S: State<W>, const ALL: bool>(
     world: &W,
     state: &S,
     previous: Option<&S::Move>,
-    mut visit: impl FnMut(Option<(S::Move, S, u64)>),
-) {
+    mut visit: impl FnMut(S::Move, S, u64, bool) -> Flow,
+) -> Flow {
     each_move(
         state.moves(world),
         #[inline(always)]
         |mv| {
-            if !previous.is_some_and(|previous| mv.wasted_after(previous)) {
-                let next = state.apply(world, mv.clone());
-                visit(next.map(
-                    #[inline(always)]
-                    |next| {
-                        let cost = state.step_cost(world, &mv, &next);
-                        (mv, next, cost)
-                    },
-                ));
+            if previous.is_some_and(|previous| mv.wasted_after(previous)) {
+                return Flow::Continue(());
             }
+            try_move::<_, _, ALL>(
+                state,
+                mv,
+                #[inline(always)]
+                |mv| state.apply(world, mv),
+                #[inline(always)]
+                |mv, next| state.step_cost(world, mv, next),
+                &mut visit,
+            )
         },
-    );
+    )
 }
 
 impl<W: Deref, S: State<W::Target>> Rules<S> for W {
     type Move = S::Move;
 
     #[inline(always)]
-    fn attempt(
+    fn attempt<const ALL: bool>(
         &self,
         state: &S,
         previous: Option<&S::Move>,
-        visit: impl FnMut(Option<(S::Move, S, u64)>),
-    ) {
-        attempt_state(&**self, state, previous, visit);
+        visit: impl FnMut(S::Move, S, u64, bool) -> Flow,
+    ) -> Flow {
+        attempt_state::<_, _, ALL>(&**self, state, previous, visit)
     }
 
     #[inline]
@@ -192,12 +242,12 @@ pub trait TimedRules<S> {
     fn frame(&self, tick: u64) -> Self::Frame;
 
     #[doc(hidden)]
-    fn attempt_in(
+    fn attempt_in<const ALL: bool>(
         &self,
         frame: &Self::Frame,
         state: &S,
-        visit: impl FnMut(Option<(Self::Move, S, u64)>),
-    );
+        visit: impl FnMut(Self::Move, S, u64, bool) -> Flow,
+    ) -> Flow;
 
     #[doc(hidden)]
     fn is_goal_in(&self, frame: &Self::Frame, state: &S) -> bool;
@@ -229,13 +279,13 @@ impl<'w, W: Timeline + ?Sized, S: State<W::Frame<'w>>> TimedRules<S> for &'w W {
     }
 
     #[inline(always)]
-    fn attempt_in(
+    fn attempt_in<const ALL: bool>(
         &self,
         frame: &Self::Frame,
         state: &S,
-        visit: impl FnMut(Option<(S::Move, S, u64)>),
-    ) {
-        attempt_state(frame, state, None, visit);
+        visit: impl FnMut(S::Move, S, u64, bool) -> Flow,
+    ) -> Flow {
+        attempt_state::<_, _, ALL>(frame, state, None, visit)
     }
 
     #[inline(always)]

@@ -8,7 +8,8 @@ use std::hash::Hash;
 use std::task::Poll;
 
 use super::graph::Graph;
-use super::store::{Seen, Store};
+use super::mark::Numbered;
+use super::store::{Found, Store};
 use super::{Meter, NONE, Queue, Search, SearchError, Solution};
 use crate::rules::Rules;
 
@@ -23,7 +24,7 @@ struct Onward {
 /// Every reachable state with its least cost to a goal. See [`Search::analyse`].
 pub struct Analysis<R, S> {
     rules: R,
-    store: Store<S, u32, true>,
+    store: Store<S, u32, Numbered>,
     onward: Vec<Onward>,
 }
 
@@ -50,7 +51,8 @@ impl<R, S: Clone + Eq + Hash> Search<R, S> {
         self.refuse_move_bound("analyse")?;
         self.refuse_cost_bound("analyse")?;
         let (rules, mut meter) = (&self.rules, Meter::new(&self.budget));
-        let (mut store, mut graph, mut from) = (Store::<S, u32, true>::default(), Graph::new(), 0);
+        let (mut store, mut graph, mut from) =
+            (Store::<S, u32, Numbered>::default(), Graph::new(), 0);
         store.reset(self.first_slot(rules));
         for start in self.starts() {
             store.visit(start.clone(), NONE, rules);
@@ -63,7 +65,7 @@ impl<R, S: Clone + Eq + Hash> Search<R, S> {
                     return Ok(Poll::Pending);
                 }
                 rules.expand(&store.states[from].clone(), None, |_, next, cost| {
-                    let (Seen::New(to) | Seen::Old(to)) = store.visit(next, from as u32, rules);
+                    let (Found::New(to) | Found::Old(to)) = store.visit(next, from as u32, rules);
                     graph.add(from, to, cost);
                 });
                 (from, slice.left) = (from + 1, slice.left - 1);
@@ -72,7 +74,6 @@ impl<R, S: Clone + Eq + Hash> Search<R, S> {
         })?;
 
         let mut queue = Queue::default();
-        queue.reset();
         let mut onward = vec![Onward { cost: u64::MAX, next: NONE }; store.len()];
         for goal in (0..store.len()).filter(|&at| rules.is_goal(&store.states[at])) {
             onward[goal] = Onward { cost: 0, next: goal as u32 };

@@ -1,232 +1,305 @@
-//! The successors of many states, made before any is looked up.
+//! The successors of many states, made before any is stored.
 //!
 //! Whether a move is legal and whether its result is new are the two branches that a processor
 //! cannot guess, and they cost more than all the rest of a search. For states that are cheap to copy,
 //! neither is taken: each candidate is written to the next free place, and only then is the count
 //! raised, by one or by nothing.
 
-use std::hint::select_unpredictable;
+use std::convert::identity;
+use std::hint::black_box;
 
-use crate::rules::Rules;
+use super::index::place_among;
+use super::link::{Link, Stored};
+use super::mark::Mark;
+use crate::rules::{Flow, Rules, rarely};
 
-/// The most states to expand into one batch.
-pub(super) const SOURCES: usize = 32;
-/// Fewer states than this are quicker expanded one by one.
-pub(super) const FEW: usize = 3;
 /// The places kept ready for plain states. A batch ends once half are filled.
 const PLACES: usize = 256;
+const CHUNK: usize = 16;
 
 /// Whether copying a state costs less than a wrong guess.
 #[inline(always)]
 pub(super) const fn is_plain<S>() -> bool {
-    !std::mem::needs_drop::<S>() && size_of::<S>() <= 16
+    !std::mem::needs_drop::<S>() && size_of::<S>() <= 32
 }
 
-/// The batch is the first `len` of both vectors. With plain states, they keep their length.
+/// An engine's choice of the stored states to expand. A copy remembers how far it had got.
+pub(super) trait Sources<L>: Copy {
+    /// The number of the next one. `marks` is the array of slots, or empty.
+    fn next<S, M: Mark>(
+        &mut self,
+        stored: Stored<'_, S, L>,
+        marks: &[M],
+        rules: &impl Rules<S>,
+    ) -> Option<usize>;
+}
+
+/// What a batch may hold.
+#[derive(Clone, Copy)]
+pub(super) struct Limits {
+    /// It ends after about this many states.
+    pub states: usize,
+    /// It ends before a source with a successor that costs this much.
+    pub cost: u64,
+}
+
+#[derive(Clone, Debug)]
+struct Places<S, L> {
+    states: [S; PLACES],
+    links: [L; PLACES],
+}
+
+/// Plain states are the first `len` of `places`. Others fill the two vectors.
 #[derive(Clone, Debug)]
 pub(super) struct Batch<S, L> {
+    places: Option<Box<Places<S, L>>>,
+    len: usize,
     states: Vec<S>,
     links: Vec<L>,
-    len: usize,
 }
 
 impl<S, L> Default for Batch<S, L> {
     #[inline]
     fn default() -> Self {
-        Self { states: Vec::new(), links: Vec::new(), len: 0 }
+        Self { places: None, len: 0, states: Vec::new(), links: Vec::new() }
     }
 }
 
-impl<S: Clone + Eq, L: Copy + Default> Batch<S, L> {
-    #[inline]
-    pub fn states(&self) -> &[S] {
-        &self.states[..self.len]
+impl<S: Clone, L: Link> Places<S, L> {
+    #[cold]
+    #[inline(never)]
+    fn new(filler: &S) -> Box<Self> {
+        Box::new(Self {
+            states: std::array::from_fn(|_| filler.clone()),
+            links: [L::default(); PLACES],
+        })
     }
+}
 
-    #[inline]
-    pub fn links(&self) -> &[L] {
-        &self.links[..self.len]
-    }
-
-    /// Makes about `most` successors from the first few `sources`, and tells from how many.
-    ///
-    /// A source's label and a move's cost make the successor's link. `undone` gives the state that a
-    /// source was reached from, if that is worth dropping here: most puzzles can undo a move, and
-    /// one comparison is cheaper than hashing.
+impl<S: Clone + Eq, L: Link> Batch<S, L> {
     #[inline(always)]
-    pub fn gather<'a, T: Copy>(
+    pub fn get(&self) -> Stored<'_, S, L> {
+        match &self.places {
+            Some(places) if is_plain::<S>() => {
+                Stored::new(&places.states[..self.len], &places.links)
+            }
+            _ => Stored::new(&self.states, &self.links),
+        }
+    }
+
+    /// Makes the plain successors that win their slots in `marks`, and marks them.
+    ///
+    /// It stops before a source that is beyond a batch, though some of its successors may be in this
+    /// one.
+    #[inline(always)]
+    pub fn sweep<M: Mark>(
         &mut self,
         rules: &impl Rules<S>,
-        sources: impl Iterator<Item = Option<(&'a S, T)>> + Clone,
-        most: usize,
-        link: impl Fn(T, u64) -> L,
-        undone: impl Fn(T) -> Option<&'a S>,
-    ) -> usize
-    where
-        S: 'a,
-    {
-        let most = most.min(PLACES / 2);
-        self.len = 0;
+        stored: Stored<'_, S, L>,
+        sources: &mut impl Sources<L>,
+        limits: Limits,
+        marks: &mut [M],
+    ) {
+        let places = self.places.get_or_insert_with(|| Places::new(&stored.states[0]));
+        self.len = sweep(rules, stored, sources, limits, marks, places);
+    }
+
+    /// Makes all the successors, known or not. With `undo`, it drops those that only lead back to
+    /// their source's parent: most puzzles can undo a move, and comparing is cheaper than hashing.
+    ///
+    /// It stops before a source that is beyond a batch.
+    #[inline(always)]
+    pub fn gather<M: Mark>(
+        &mut self,
+        rules: &impl Rules<S>,
+        stored: Stored<'_, S, L>,
+        sources: &mut impl Sources<L>,
+        limits: Limits,
+        undo: bool,
+    ) {
+        let undone = move |link: L| stored.states.get(link.parent() as usize).filter(|_| undo);
         if is_plain::<S>() {
-            if self.states.len() < PLACES {
-                let Some((filler, _)) = sources.clone().flatten().next() else {
-                    return sources.count();
-                };
-                self.states.resize(PLACES, filler.clone());
-                self.links.resize(PLACES, L::default());
-            }
-            let (states, links) =
-                (&mut self.states.as_chunks_mut().0[0], &mut self.links.as_chunks_mut().0[0]);
-            let expanded;
-            (expanded, self.len) =
-                fill(rules, sources.clone(), most, (&link, &undone), states, links);
-            if expanded > 0 {
-                return expanded;
-            }
+            let places = self.places.get_or_insert_with(|| Places::new(&stored.states[0]));
+            self.len = fill::<_, _, M>(rules, stored, sources, limits, undone, places);
+            return;
         }
         self.states.clear();
         self.links.clear();
-        let mut expanded = 0;
-        for source in sources {
-            if let Some((state, label)) = source {
-                let undone = undone(label);
-                rules.expand(
-                    state,
-                    None,
-                    #[inline(always)]
-                    |_, next, cost| {
-                        if Some(&next) != undone {
-                            self.states.push(next);
-                            self.links.push(link(label, cost));
-                        }
-                    },
-                );
-            }
-            expanded += 1;
-            if self.states.len() >= most {
+        while self.states.len() < limits.states.min(PLACES / 2) {
+            let (before, len) = (*sources, self.states.len());
+            let Some(at) = sources.next::<S, M>(stored, &[], rules) else { break };
+            let link = stored.links[at];
+            let undone = undone(link);
+            let flow = rules.attempt::<false>(
+                &stored.states[at],
+                None,
+                #[inline(always)]
+                |_, next, step, _| {
+                    let link = onward(link, at, step, limits.cost)?;
+                    if Some(&next) != undone {
+                        self.states.push(next);
+                        self.links.push(link);
+                    }
+                    Flow::Continue(())
+                },
+            );
+            if flow.is_break() {
+                self.states.truncate(len);
+                *sources = before;
                 break;
             }
         }
-        self.len = self.states.len();
-        expanded
     }
 
-    /// Keeps the plain states that `keep` wants. If it cannot tell
-    /// for one, that and the rest stay. Returns how many were kept before that.
+    /// Adds the plain states to the ends of these vectors.
     #[inline(always)]
-    pub fn sift(
-        &mut self,
-        array: &mut [u32],
-        keep: impl Fn(&mut [u32], &S, L) -> Option<bool>,
-    ) -> usize {
-        let (Some(states), Some(links), true) =
-            (self.states.first_chunk_mut(), self.links.first_chunk_mut(), self.len <= PLACES)
-        else {
-            return 0;
-        };
-        let (kept, sifted) = sift(states, links, self.len, array, keep);
-        self.remove(kept, sifted - kept);
-        kept
-    }
-
-    #[inline(always)]
-    fn remove(&mut self, from: usize, count: usize) {
-        if from + count < self.len {
-            self.states[from..self.len].rotate_left(count);
-            self.links[from..self.len].rotate_left(count);
+    pub fn append_to(&self, states: &mut Vec<S>, links: &mut Vec<L>) {
+        let Some(places) = &self.places else { return };
+        // Most batches are short. Copying a fixed number and cutting back takes no call and no guess.
+        let end = states.len() + self.len;
+        let chunks =
+            places.states.as_chunks::<CHUNK>().0.iter().zip(places.links.as_chunks::<CHUNK>().0);
+        for chunk in chunks.take(self.len.div_ceil(CHUNK)) {
+            states.extend_from_slice(chunk.0);
+            links.extend_from_slice(chunk.1);
         }
-        self.len -= count;
-    }
-
-    /// Moves the first `count` plain states to the ends of these vectors.
-    #[inline(always)]
-    pub fn move_front(&mut self, count: usize, states: &mut Vec<S>, links: &mut Vec<L>) {
-        states.extend_from_slice(&self.states[..count]);
-        links.extend_from_slice(&self.links[..count]);
-        self.remove(0, count);
+        states.truncate(end);
+        links.truncate(end);
     }
 
     /// Hands over each state with its place.
     #[inline(always)]
     pub fn drain(&mut self, mut take: impl FnMut(usize, S, L)) {
-        let len = std::mem::take(&mut self.len);
-        let links = self.links[..len].iter().copied().enumerate();
         if is_plain::<S>() {
-            for ((place, link), state) in links.zip(&self.states[..len]) {
+            let Stored { states, links } = self.get();
+            for (place, (state, &link)) in states.iter().zip(links).enumerate() {
                 take(place, state.clone(), link);
             }
+            self.len = 0;
         } else {
-            for ((place, link), state) in links.zip(self.states.drain(..)) {
+            for (place, (state, &link)) in self.states.drain(..).zip(&self.links).enumerate() {
                 take(place, state, link);
             }
         }
     }
 }
 
-/// Returns how many sources it expanded, and how many successors they have. It stops before a source
-/// whose successors do not fit.
-#[inline(never)]
-fn fill<'a, S: Clone + Eq + 'a, T: Copy, L>(
-    rules: &impl Rules<S>,
-    sources: impl Iterator<Item = Option<(&'a S, T)>>,
-    most: usize,
-    (link, undone): (impl Fn(T, u64) -> L, impl Fn(T) -> Option<&'a S>),
-    states: &mut [S; PLACES],
-    links: &mut [L; PLACES],
-) -> (usize, usize) {
-    let (mut expanded, mut filled) = (0, 0);
-    for source in sources {
-        let mut end = filled;
-        if let Some((state, label)) = source {
-            let undone = undone(label);
-            rules.attempt(
-                state,
-                None,
-                #[inline(always)]
-                |step| {
-                    let (is_legal, place) = (step.is_some(), end.min(PLACES - 1));
-                    let (next, cost) = step.map_or((None, 0), |(_, next, cost)| (Some(next), cost));
-                    // The hint stops the compiler from bringing the branch back. On a larger state it
-                    // would copy the padding too, at more cost than it saves.
-                    let next = if size_of::<S>() <= 8 {
-                        select_unpredictable(is_legal, next, Some(state.clone()))
-                    } else {
-                        next
-                    };
-                    let next = next.unwrap_or_else(|| state.clone());
-                    end += usize::from(is_legal & (Some(&next) != undone));
-                    (states[place], links[place]) = (next, link(label, cost));
-                },
-            );
-        }
-        if end >= most {
-            return if end < PLACES { (expanded + 1, end) } else { (expanded, filled) };
-        }
-        (expanded, filled) = (expanded + 1, end);
+/// The link of a successor, unless it costs `limit` or more.
+#[inline(always)]
+fn onward<L: Link>(link: L, at: usize, step: u64, limit: u64) -> Flow<L> {
+    match link.cost().checked_add(step) {
+        _ if !L::HAS_COST => Flow::Continue(link.onward(at, step)),
+        Some(cost) if cost < limit => Flow::Continue(link.onward(at, step)),
+        _ => rarely(Flow::Break(())),
     }
-    (expanded, filled)
 }
 
-/// Returns how many it kept, and how many it went through.
+/// The loop behind [`Batch::sweep`]. As arguments of its own, what it writes is known to overlap
+/// nothing that it reads.
 #[inline(never)]
-fn sift<S: Clone, L: Copy>(
-    states: &mut [S; PLACES],
-    links: &mut [L; PLACES],
-    len: usize,
-    array: &mut [u32],
-    keep: impl Fn(&mut [u32], &S, L) -> Option<bool>,
-) -> (usize, usize) {
-    // Two loops, so that no read of the array waits to learn where an earlier state is written.
-    let (mut flags, mut sifted) = ([false; PLACES], 0);
-    while sifted < len.min(PLACES)
-        && let Some(keep) = keep(array, &states[sifted], links[sifted])
-    {
-        (flags[sifted], sifted) = (keep, sifted + 1);
+fn sweep<S: Clone, L: Link, M: Mark>(
+    rules: &impl Rules<S>,
+    stored: Stored<'_, S, L>,
+    sources: &mut impl Sources<L>,
+    limits: Limits,
+    marks: &mut [M],
+    places: &mut Places<S, L>,
+) -> usize {
+    let stored = Stored::new(stored.states, stored.links);
+    let (most, limit) = (limits.states.min(PLACES / 2), limits.cost.min(M::COSTS));
+    let (mut rest, mut len, never) = (*sources, 0, black_box(usize::MAX));
+    // Asking once here lets the compiler keep in registers what slots need of the world.
+    if place_among(marks.len(), stored.states.last().and_then(|last| rules.slot(last))).is_none() {
+        return rarely(0);
     }
-    let mut kept = 0;
-    for place in 0..sifted {
-        (states[kept % PLACES], links[kept % PLACES]) = (states[place].clone(), links[place]);
-        kept += usize::from(flags[place]);
+    loop {
+        *sources = rest;
+        if len >= most {
+            return rarely(len);
+        }
+        let Some(at) = rest.next(stored, marks, rules) else { break rarely(()) };
+        let (state, link) = (stored.states[at].clone(), stored.links[at]);
+        let visit = identity(
+            #[inline(always)]
+            |_, next, step, is_legal| {
+                let link = onward(link, at, step, limit)?;
+                let Some(place) = place_among(marks.len(), rules.slot(&next)) else {
+                    return rarely(Flow::Break(()));
+                };
+                if len >= PLACES {
+                    return rarely(Flow::Break(()));
+                }
+                let mark = M::of(stored.states.len() + len, link.cost());
+                let wins = marks[place].raise(if is_legal { mark } else { M::default() });
+                (places.states[len], places.links[len]) = (next, link);
+                len += usize::from(wins);
+                Flow::Continue(())
+            },
+        );
+        // What a move costs can be asked only of a legal one, so there the branch stays anyway.
+        let flow = match L::HAS_COST {
+            true => rules.attempt::<false>(&state, None, visit),
+            false => rules.attempt::<true>(&state, None, visit),
+        };
+        if flow.is_break() {
+            return rarely(len);
+        }
+        keep_branch_free(at, never);
     }
-    (kept, sifted)
+    *sources = rest;
+    len
+}
+
+/// The loop behind [`Batch::gather`] for plain states.
+#[inline(never)]
+fn fill<'a, S: Clone + Eq, L: Link, M: Mark>(
+    rules: &impl Rules<S>,
+    stored: Stored<'a, S, L>,
+    sources: &mut impl Sources<L>,
+    limits: Limits,
+    undone: impl Fn(L) -> Option<&'a S>,
+    places: &mut Places<S, L>,
+) -> usize {
+    let stored = Stored::new(stored.states, stored.links);
+    let (mut rest, mut len, never) = (*sources, 0, black_box(usize::MAX));
+    loop {
+        *sources = rest;
+        if len >= limits.states.min(PLACES / 2) {
+            return rarely(len);
+        }
+        let Some(at) = rest.next::<S, M>(stored, &[], rules) else { break rarely(()) };
+        let (link, mut end) = (stored.links[at], len);
+        let undone = undone(link);
+        let flow = rules.attempt::<true>(
+            &stored.states[at],
+            None,
+            #[inline(always)]
+            |_, next, step, is_legal| {
+                let link = onward(link, at, step, limits.cost)?;
+                if end >= PLACES {
+                    return rarely(Flow::Break(()));
+                }
+                let is_kept = is_legal & (Some(&next) != undone);
+                (places.states[end], places.links[end]) = (next, link);
+                end += usize::from(is_kept);
+                Flow::Continue(())
+            },
+        );
+        if flow.is_break() {
+            return rarely(len);
+        }
+        len = end;
+        keep_branch_free(at, never);
+    }
+    *sources = rest;
+    len
+}
+
+/// A loop that never runs. In an innermost loop, the x86 compiler turns conditional moves back into
+/// branches, which doubles the time of a search. A loop that holds this one is not innermost.
+#[inline(always)]
+fn keep_branch_free(mut number: usize, never: usize) {
+    while number >= never {
+        number = number.wrapping_mul(3);
+    }
 }

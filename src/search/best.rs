@@ -9,7 +9,10 @@ use std::hash::Hash;
 use std::task::Poll;
 
 use super::graph::{Edge, Graph};
-use super::{Astar, Meter, Search, SearchError, Solution};
+use super::link::Link;
+use super::mark::Numbered;
+use super::waves::Waves;
+use super::{Meter, Search, SearchError, Solution};
 use crate::rules::Rules;
 
 /// How many best solutions there are.
@@ -86,16 +89,16 @@ impl<R, S: Clone + Eq + Hash> Search<R, S> {
         R: Rules<S, Move = M>,
     {
         self.refuse_move_bound("best_solutions")?;
-        let (rules, mut meter, mut engine) = (&self.rules, Meter::new(&self.budget), Astar::new());
+        let (rules, mut meter, mut engine) =
+            (&self.rules, Meter::new(&self.budget), Waves::<S, Numbered>::default());
         engine.set_out(&self, rules);
         let (mut goals, mut cost) = (Vec::new(), u64::MAX);
         meter.drive(|slice| {
             loop {
-                let wanted = |state: &S, floor| floor > cost || rules.is_goal(state);
-                let Poll::Ready(found) = engine.seek(rules, slice, wanted)? else {
+                let Poll::Ready(found) = engine.seek(rules, slice)? else {
                     return Ok(Poll::Pending);
                 };
-                match found.filter(|_| engine.floor() <= cost) {
+                match found {
                     Some(_) if engine.is_beyond_u64() => return Err(SearchError::CostOverflow),
                     Some(goal) => {
                         cost = engine.store.links[goal].cost();
@@ -114,7 +117,10 @@ impl<R, S: Clone + Eq + Hash> Search<R, S> {
         meter.drive(|slice| {
             while let Some(state) = store.states.get(from) {
                 let way = store.links[from];
-                if way.is_taken() && way.cost() <= cost && !rules.is_goal(state) {
+                if way.cost().saturating_add(rules.lower_bound(state)) <= cost
+                    && !rules.is_goal(state)
+                    && !store.is_beaten(from, rules)
+                {
                     let Some(left) = slice.left.checked_sub(1) else { return Ok(Poll::Pending) };
                     slice.afford(store.bytes().saturating_add(graph.bytes()))?;
                     slice.left = left;

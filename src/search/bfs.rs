@@ -8,31 +8,61 @@
 use std::hash::Hash;
 use std::task::Poll;
 
-use super::batch::{Batch, FEW, SOURCES, is_plain};
+use super::batch::{Batch, Sources, is_plain};
+use super::link::Stored;
+use super::mark::{First, Mark};
 use super::store::Store;
 use super::{
     Clock, Engine, Frontier, Layer, NONE, Outcome, Search, SearchError, Slice, Solution, Stats,
 };
-use crate::rules::{Cycle, DEAD_END, Rules};
+use crate::rules::{Cycle, DEAD_END, Rules, rarely};
+
+/// Fewer states than this are quicker expanded one by one.
+const FEW: usize = 3;
+
+/// A range of the queue, but for its dead ends.
+#[derive(Clone, Copy)]
+struct Waiting {
+    next: usize,
+    end: usize,
+}
+
+impl Sources<u32> for Waiting {
+    #[inline(always)]
+    fn next<S, M>(
+        &mut self,
+        stored: Stored<'_, S, u32>,
+        _: &[M],
+        rules: &impl Rules<S>,
+    ) -> Option<usize> {
+        while self.next < self.end.min(stored.states.len()) {
+            self.next += 1;
+            if rules.lower_bound(&stored.states[self.next - 1]) != DEAD_END {
+                return Some(self.next - 1);
+            }
+        }
+        rarely(None)
+    }
+}
 
 /// Layers of states, each made from the one before. It serves `bfs`, `layered` and the walks.
 #[derive(Clone, Debug)]
-pub(super) struct Layers<S, const NUMBERED: bool> {
-    pub store: Store<S, u32, NUMBERED>,
+pub(super) struct Layers<S, M> {
+    pub store: Store<S, u32, M>,
     batch: Batch<S, u32>,
     next: usize,
     pub layer_end: usize,
     pub goal: Option<usize>,
 }
 
-impl<S, const NUMBERED: bool> Default for Layers<S, NUMBERED> {
+impl<S, M> Default for Layers<S, M> {
     #[inline]
     fn default() -> Self {
         Self { store: Store::default(), batch: Batch::default(), next: 0, layer_end: 0, goal: None }
     }
 }
 
-impl<S: Clone + Eq + Hash, const NUMBERED: bool> Layers<S, NUMBERED> {
+impl<S: Clone + Eq + Hash, M: Mark> Layers<S, M> {
     /// Makes the starts the first layer. A world that changes gives its cycle and the folded tick.
     #[inline]
     pub fn begin<'s>(
@@ -69,7 +99,7 @@ impl<S: Clone + Eq + Hash, const NUMBERED: bool> Layers<S, NUMBERED> {
                 return Ok(Poll::Pending);
             }
             let (from, known) = (self.next, self.store.len());
-            let until = self.layer_end.min(from + (SOURCES as u64).min(slice.left) as usize);
+            let until = self.layer_end.min(from + slice.left.min(1 << 16) as usize);
             self.expand(until, rules);
             slice.left -= (self.next - from) as u64;
             if let Some(place) =
@@ -86,25 +116,21 @@ impl<S: Clone + Eq + Hash, const NUMBERED: bool> Layers<S, NUMBERED> {
     /// Expands some of the states before `until`.
     #[inline(always)]
     fn expand(&mut self, until: usize, rules: &impl Rules<S>) {
-        let (store, at) = (&mut self.store, self.next);
-        if is_plain::<S>() && until - at < FEW {
-            let state = store.states[at].clone();
-            if rules.lower_bound(&state) != DEAD_END {
-                rules.expand(
-                    &state,
-                    None,
-                    #[inline(always)]
-                    |_, next, _| _ = store.visit(next, at as u32, rules),
-                );
-            }
-            self.next += 1;
-        } else {
-            let sources = store.states[at..until].iter().zip(at as u32..);
-            let sources =
-                sources.map(|source| (rules.lower_bound(source.0) != DEAD_END).then_some(source));
-            self.next += store.gather(&mut self.batch, rules, sources, |parent, _| parent);
-            store.visit_batch(&mut self.batch, rules, |_, _| true, |_, _, _| {});
+        let (store, mut waiting) = (&mut self.store, Waiting { next: self.next, end: until });
+        if !is_plain::<S>() || until - self.next >= FEW {
+            store.expand_many(&mut self.batch, rules, &mut waiting, u64::MAX);
         }
+        if waiting.next == self.next
+            && let Some(at) = waiting.next(store.stored(), store.index.page(), rules)
+        {
+            rules.expand(
+                &store.states[at].clone(),
+                None,
+                #[inline(always)]
+                |_, next, _| _ = store.visit(next, at as u32, rules),
+            );
+        }
+        self.next = waiting.next;
     }
 
     /// The states from a start to the goal or, without one, to the nearest state.
@@ -113,7 +139,7 @@ impl<S: Clone + Eq + Hash, const NUMBERED: bool> Layers<S, NUMBERED> {
     }
 }
 
-impl<S, const NUMBERED: bool> Layers<S, NUMBERED> {
+impl<S, M: Mark> Layers<S, M> {
     pub fn stats(&self, clock: &Clock) -> Stats {
         let (states, memory) = (self.store.len(), self.store.bytes());
         Stats { expansions: 0, states, memory, reached: clock.elapsed(), cut_off: clock.cut_off() }
@@ -121,14 +147,9 @@ impl<S, const NUMBERED: bool> Layers<S, NUMBERED> {
 }
 
 /// Layers under rules that never change.
-pub(super) struct StillFrontier<'a, S, R, const NUMBERED: bool>(
-    pub &'a mut Layers<S, NUMBERED>,
-    pub &'a R,
-);
+pub(super) struct StillFrontier<'a, S, R, M>(pub &'a mut Layers<S, M>, pub &'a R);
 
-impl<S: Clone + Eq + Hash, R: Rules<S>, const NUMBERED: bool> Frontier
-    for StillFrontier<'_, S, R, NUMBERED>
-{
+impl<S: Clone + Eq + Hash, R: Rules<S>, M: Mark> Frontier for StillFrontier<'_, S, R, M> {
     #[inline]
     fn advance(&mut self, _: &Clock, slice: &mut Slice) -> Result<Poll<Layer>, SearchError> {
         self.0.advance(self.1, slice)
@@ -138,7 +159,7 @@ impl<S: Clone + Eq + Hash, R: Rules<S>, const NUMBERED: bool> Frontier
 /// The engine behind [`Search::bfs`], with its memory. See [`Search::run`].
 #[derive(Clone, Debug)]
 pub struct Bfs<S> {
-    layers: Layers<S, false>,
+    layers: Layers<S, First>,
     clock: Clock,
 }
 

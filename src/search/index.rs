@@ -5,13 +5,18 @@
 //! a slot stay hashed. In a world that changes, each tick of the lap has its own page of the index.
 
 use std::hash::Hash;
+use std::hint::black_box;
 
-use super::table::{BUCKET, Table, hash_of};
+use super::link::{Link, Stored};
+use super::mark::Mark;
+use super::table::{BUCKET, Entry, Table, hash_of};
 use super::{SearchError, Slice};
 use crate::rules::{Cycle, Rules, Slot};
 
-/// Clearing this many words of the array costs about as much as hashing one state.
-const WORDS_PER_STATE: usize = 64;
+/// Clearing this many bytes of the array costs about as much as hashing one state.
+const BYTES_PER_STATE: usize = 512;
+/// An array of up to this many bytes is used from the start.
+const SMALL_ARRAY: usize = 1 << 14;
 
 /// The place of a slot, if it is one among `count`.
 #[inline(always)]
@@ -19,19 +24,18 @@ pub(super) fn place_among(count: usize, slot: Option<Slot>) -> Option<usize> {
     slot.filter(|slot| slot.count() == count)?.index()
 }
 
-/// With `NUMBERED`, the array holds each state's number plus 1; without, a bit that says "seen".
 #[derive(Clone, Debug)]
-pub(super) struct Index<const NUMBERED: bool> {
+pub(super) struct Index<M> {
     /// The count of the slots in use, or 0.
     pub slots: usize,
-    array: Vec<u32>,
+    array: Vec<M>,
     /// Whether `array` has taken over.
     pub dense: bool,
     pub table: Table,
     cycle: Cycle,
     /// The first state of each layer, with its folded tick. Empty in a still world.
     layers: Vec<(usize, u64)>,
-    /// The page that new states go on, and its first word in the array.
+    /// The page that new states go on, and its start in the array.
     page: u64,
     page_start: usize,
     /// States before this one are forgotten: they stay only for tracing routes.
@@ -42,7 +46,7 @@ pub(super) struct Index<const NUMBERED: bool> {
     rebuilding: Option<usize>,
 }
 
-impl<const NUMBERED: bool> Default for Index<NUMBERED> {
+impl<M> Default for Index<M> {
     #[inline]
     fn default() -> Self {
         Self {
@@ -61,10 +65,7 @@ impl<const NUMBERED: bool> Default for Index<NUMBERED> {
     }
 }
 
-impl<const NUMBERED: bool> Index<NUMBERED> {
-    /// Debug builds always number, which lets them catch two states in one slot.
-    pub const NUMBERS: bool = NUMBERED || cfg!(debug_assertions);
-
+impl<M: Mark> Index<M> {
     /// Empties the index but keeps its memory. `slot` is that of a typical state.
     #[inline]
     pub fn reset(&mut self, slot: Option<Slot>, cycle: Cycle) {
@@ -74,13 +75,13 @@ impl<const NUMBERED: bool> Index<NUMBERED> {
         (self.first, self.table_first, self.rebuilding) = (0, 0, None);
         (self.slots, self.cycle, self.page, self.page_start) =
             (slot.map_or(0, Slot::count), cycle, 0, 0);
-        self.dense = self.slots > 0 && self.array_words() <= 16 * WORDS_PER_STATE;
-        self.array.resize(if self.dense { self.array_words() } else { 0 }, 0);
+        self.dense = self.slots > 0 && self.array_len() <= SMALL_ARRAY / size_of::<M>();
+        self.array.resize(if self.dense { self.array_len() } else { 0 }, M::default());
     }
 
     #[inline]
     pub fn bytes(&self) -> usize {
-        self.array.capacity() * size_of::<u32>()
+        self.array.capacity() * size_of::<M>()
             + self.table.bytes()
             + self.layers.capacity() * size_of::<(usize, u64)>()
     }
@@ -96,24 +97,19 @@ impl<const NUMBERED: bool> Index<NUMBERED> {
     }
 
     #[inline]
-    fn page_words(&self) -> usize {
-        if Self::NUMBERS { self.slots } else { self.slots.div_ceil(32) }
+    fn array_len(&self) -> usize {
+        self.slots.saturating_mul(usize::try_from(self.cycle.period()).unwrap_or(usize::MAX))
     }
 
-    #[inline]
-    fn array_words(&self) -> usize {
-        self.page_words().saturating_mul(usize::try_from(self.cycle.period()).unwrap_or(usize::MAX))
-    }
-
-    /// The array from the page in use on.
+    /// The marks of the page in use, or none while states are hashed.
     #[inline(always)]
-    pub fn page(&self) -> &[u32] {
-        &self.array[self.page_start..]
+    pub fn page(&self) -> &[M] {
+        if self.dense { &self.array[self.page_start..][..self.slots] } else { &[] }
     }
 
     #[inline(always)]
-    pub fn page_mut(&mut self) -> &mut [u32] {
-        &mut self.array[self.page_start..]
+    pub fn page_mut(&mut self) -> &mut [M] {
+        if self.dense { &mut self.array[self.page_start..][..self.slots] } else { &mut [] }
     }
 
     /// The folded tick at which a state was found.
@@ -135,7 +131,7 @@ impl<const NUMBERED: bool> Index<NUMBERED> {
         {
             for state in states[first..].iter().take_while(|_| self.dense) {
                 if let Some(place) = place_among(self.slots, rules.slot_at(last_tick, state)) {
-                    self.array[if Self::NUMBERS { place } else { place / 32 }] = 0;
+                    self.array[place] = M::default();
                 }
             }
             self.table.discard();
@@ -144,7 +140,7 @@ impl<const NUMBERED: bool> Index<NUMBERED> {
         self.layers.reserve(if self.layers.is_empty() { 32 } else { 1 });
         self.layers.push((states.len(), tick));
         self.page = self.cycle.phase(tick);
-        self.page_start = (self.page as usize).wrapping_mul(self.page_words());
+        self.page_start = (self.page as usize).wrapping_mul(self.slots);
     }
 
     /// The hash of a state's slot, which is quick to take, or else of the state.
@@ -161,7 +157,7 @@ impl<const NUMBERED: bool> Index<NUMBERED> {
         }
     }
 
-    /// The number of a hashed state, or else the place in the table where it belongs.
+    /// The entry of a hashed state, or else the place in the table where it belongs.
     #[inline(always)]
     pub fn probe<S: Eq>(
         &self,
@@ -169,7 +165,7 @@ impl<const NUMBERED: bool> Index<NUMBERED> {
         state: &S,
         states: &[S],
         rules: &impl Rules<S>,
-    ) -> Result<usize, usize> {
+    ) -> Result<Entry, usize> {
         let is_on_page =
             |number| self.is_still() || self.cycle.phase(self.tick_of(number)) == self.page;
         let shares_slot = |number| {
@@ -210,12 +206,9 @@ impl<const NUMBERED: bool> Index<NUMBERED> {
     /// Starts a rebuild if the array now pays, or the table is too full. `held` is all the memory in
     /// use.
     pub fn grow(&mut self, states: usize, held: usize, slice: &Slice) -> Result<(), SearchError> {
-        let words = self.array_words();
-        let array_pays = !self.dense && words > 0 && words / WORDS_PER_STATE <= states * 2;
-        if array_pays
-            && words <= slice.memory.saturating_sub(held) / 8
-            && self.array.try_reserve_exact(words).is_ok()
-        {
+        let bytes = self.array_len().saturating_mul(size_of::<M>());
+        let array_pays = !self.dense && bytes > 0 && bytes / BYTES_PER_STATE <= states;
+        if array_pays && bytes <= slice.memory.saturating_sub(held) / 2 && self.reserve_array() {
             self.dense = true;
             self.table.discard();
             self.rebuilding = Some(self.first);
@@ -229,15 +222,33 @@ impl<const NUMBERED: bool> Index<NUMBERED> {
         Ok(())
     }
 
+    /// A fresh array comes cleared from the system, so the parts that no state reaches cost nothing.
+    /// That cannot be asked for in a way that may fail, so it first asks for as much.
+    fn reserve_array(&mut self) -> bool {
+        if self.array.capacity() < self.array_len() {
+            self.array = Vec::new();
+            if black_box(&mut Vec::<M>::new()).try_reserve_exact(self.array_len()).is_err() {
+                return false;
+            }
+            self.array = vec![M::default(); self.array_len()];
+        }
+        true
+    }
+
     /// For a first hashed state, or a state with so many successors that they fill the table.
     #[cold]
-    pub fn grow_at_once<S: Hash>(&mut self, states: &[S], rules: &impl Rules<S>) {
+    pub fn grow_at_once<S: Hash, L: Link>(
+        &mut self,
+        stored: Stored<'_, S, L>,
+        rules: &impl Rules<S>,
+    ) {
+        let states = stored.states;
         self.start_table(
             if self.table.size() == 0 { states.len() } else { self.table_first },
             states.len(),
         );
         self.rebuilding = Some(self.table_first);
-        self.rebuild(usize::MAX, states, rules);
+        self.rebuild(usize::MAX, stored, rules);
     }
 
     fn start_table(&mut self, first: usize, states: usize) {
@@ -249,15 +260,21 @@ impl<const NUMBERED: bool> Index<NUMBERED> {
     }
 
     /// Carries on a rebuild for about `most` states' worth, and tells whether the index is whole.
-    pub fn rebuild<S: Hash>(&mut self, most: usize, states: &[S], rules: &impl Rules<S>) -> bool {
+    pub fn rebuild<S: Hash, L: Link>(
+        &mut self,
+        most: usize,
+        stored: Stored<'_, S, L>,
+        rules: &impl Rules<S>,
+    ) -> bool {
+        let Stored { states, links } = stored;
         let Some(from) = self.rebuilding else { return true };
         if self.dense {
             self.array.resize(
-                self.array_words().min(self.array.len().saturating_add(most.saturating_mul(16))),
-                0,
+                self.array_len().min(self.array.len().saturating_add(most.saturating_mul(16))),
+                M::default(),
             );
         }
-        if self.dense && self.array.len() < self.array_words()
+        if self.dense && self.array.len() < self.array_len()
             || !self.table.wipe(most.saturating_mul(64))
         {
             return false;
@@ -269,14 +286,14 @@ impl<const NUMBERED: bool> Index<NUMBERED> {
             let until = next_layer.map_or(end, |layer| layer.0.min(end)).min(at + batch.len());
             let (tick, mut hashed) = (self.tick_of(at), 0);
             let page = self.cycle.phase(tick);
-            let page_start = (page as usize).wrapping_mul(self.page_words());
+            let page_start = (page as usize).wrapping_mul(self.slots);
             for (state, number) in states[at..until].iter().zip(at..) {
+                let link = links[number];
                 match place_among(self.slots, rules.slot_at(tick, state)) {
-                    Some(place) if self.dense && Self::NUMBERS => {
-                        self.array[page_start + place] = number as u32 + 1
-                    }
-                    Some(place) if self.dense => {
-                        self.array[page_start + place / 32] |= 1 << (place % 32)
+                    _ if link.is_beaten() => {}
+                    Some(place) if self.dense && !link.is_beyond(M::COSTS) => {
+                        let mark = &mut self.array[page_start + place];
+                        *mark = M::of(number, link.cost()).max(*mark);
                     }
                     place => {
                         (batch[hashed], hashed) =

@@ -8,8 +8,9 @@ use std::hash::Hash;
 use std::task::Poll;
 
 use super::bfs::Layers;
+use super::mark::First;
 use super::{Clock, Engine, Frontier, Layer, Outcome, Search, SearchError, Slice, Solution, Stats};
-use crate::rules::{Rules, Slot, Timed, TimedRules, Unrolled};
+use crate::rules::{Flow, Rules, Slot, Timed, TimedRules, Unrolled};
 
 /// A frame with its folded tick.
 type Framed<F> = (u64, F);
@@ -54,13 +55,13 @@ impl<S, R: TimedRules<S>> Rules<S> for Step<'_, R, R::Frame> {
     type Move = R::Move;
 
     #[inline(always)]
-    fn attempt(
+    fn attempt<const ALL: bool>(
         &self,
         state: &S,
         _: Option<&R::Move>,
-        visit: impl FnMut(Option<(R::Move, S, u64)>),
-    ) {
-        self.rules.attempt_in(self.from, state, visit);
+        visit: impl FnMut(R::Move, S, u64, bool) -> Flow,
+    ) -> Flow {
+        self.rules.attempt_in::<ALL>(self.from, state, visit)
     }
 
     #[inline(always)]
@@ -86,7 +87,7 @@ impl<S, R: TimedRules<S>> Rules<S> for Step<'_, R, R::Frame> {
 }
 
 struct TimedFrontier<'a, S, R: TimedRules<S>> {
-    layers: &'a mut Layers<S, false>,
+    layers: &'a mut Layers<S, First>,
     rules: &'a R,
     frames: &'a mut Frames<R::Frame>,
 }
@@ -117,7 +118,7 @@ impl<S: Clone + Eq + Hash, R: TimedRules<S>> Frontier for TimedFrontier<'_, S, R
 /// The engine behind [`Search::layered`], with its memory. See [`Search::run`].
 #[derive(Clone, Debug)]
 pub struct Layered<S> {
-    layers: Layers<S, false>,
+    layers: Layers<S, First>,
     clock: Clock,
 }
 

@@ -9,7 +9,9 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use super::store::{Link, Seen, Store};
+use super::link::Link;
+use super::mark::Numbered;
+use super::store::{Found, Store};
 use super::{NONE, SearchError, Slice};
 use crate::rules::{Rules, Slot};
 
@@ -37,11 +39,15 @@ impl Link for Label {
     fn parent(self) -> u32 {
         NONE
     }
+
+    fn onward(self, _: usize, _: u64) -> Self {
+        self
+    }
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Memo<S> {
-    store: Store<S, Label, true>,
+    store: Store<S, Label, Numbered>,
     /// Under a bound on moves, a dearer way with fewer moves is worth keeping too.
     rivals: Vec<Label>,
     /// In debug builds, the first states by slot, so that even a short search catches two in one.
@@ -148,8 +154,8 @@ impl<S: Clone + Eq + Hash> Memo<S> {
             self.store.find(state, rules)
         } else {
             match self.store.visit(state.clone(), label, rules) {
-                Seen::Old(at) => Some(at),
-                Seen::New(_) => None,
+                Found::Old(at) => Some(at),
+                Found::New(_) => None,
             }
         };
         let Some(at) = at else { return true };

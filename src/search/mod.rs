@@ -1,6 +1,7 @@
 //! The engines, and what they share: the question, budgets, visited states and route tracing.
 
 mod after;
+mod agenda;
 mod analysis;
 mod astar;
 mod backtrack;
@@ -17,6 +18,8 @@ mod graph;
 mod heap;
 mod index;
 mod layered;
+mod link;
+mod mark;
 mod memo;
 mod passes;
 mod queue;
@@ -26,6 +29,7 @@ mod run;
 mod solution;
 mod store;
 mod table;
+mod waves;
 
 pub use analysis::Analysis;
 pub use astar::Astar;

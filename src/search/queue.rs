@@ -37,12 +37,12 @@ impl Width {
         self.doublings = if 4 * level > 3 * taken {
             self.doublings.saturating_sub(2)
         } else {
-            (self.doublings + 1).min(5)
+            (self.doublings + 1).min(6)
         };
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Queue {
     /// The last key taken.
     floor: u64,
@@ -55,19 +55,30 @@ pub(crate) struct Queue {
     free: u32,
 }
 
+impl Default for Queue {
+    #[inline]
+    fn default() -> Self {
+        Self { floor: 0, filled: [0; LEVELS], heads: Vec::new(), items: Vec::new(), free: NONE }
+    }
+}
+
 impl Queue {
-    /// Empties the queue. A new queue needs this too.
+    /// Empties the queue but keeps its memory.
     #[inline]
     pub fn reset(&mut self) {
         (self.floor, self.filled, self.free) = (0, [0; LEVELS], NONE);
-        self.heads.clear();
-        self.heads.resize(2, [NONE; 64]);
+        self.heads.fill([NONE; 64]);
         self.items.clear();
     }
 
     #[inline]
     pub fn floor(&self) -> u64 {
         self.floor
+    }
+
+    #[inline]
+    pub fn is_unused(&self) -> bool {
+        self.items.is_empty()
     }
 
     /// The memory held, and that which the next doubling will take.
@@ -127,7 +138,7 @@ impl Queue {
     #[inline(always)]
     pub fn pop_some(&mut self, most: usize, mut take: impl FnMut(u32)) -> Option<()> {
         if self.filled[0] == 0 {
-            self.spill()?;
+            self.spill(u64::MAX)?;
         }
         let (bucket, items) = (self.filled[0].trailing_zeros() as usize % 64, &mut self.items[..]);
         let first = self.heads[0][bucket];
@@ -147,30 +158,29 @@ impl Queue {
         }
     }
 
-    /// Whether nothing more waits at the floor.
-    #[inline(always)]
-    pub fn is_floor_empty(&self) -> bool {
-        self.filled[0] >> (self.floor % 64) & 1 == 0
+    /// As [`Self::pop`], but only for a key up to `limit`. The floor does not rise beyond that.
+    #[inline]
+    pub fn pop_up_to(&mut self, limit: u64) -> Option<u32> {
+        while self.filled[0] == 0 {
+            self.spill(limit)?;
+        }
+        let least = self.floor & !63 | u64::from(self.filled[0].trailing_zeros());
+        if least <= limit { self.pop() } else { None }
     }
 
-    /// Reorders the values with the least key, so that those of highest `rank` come first.
-    pub fn rank_least(&mut self, scratch: &mut Vec<(u64, u32)>, rank: impl Fn(u32) -> u64) {
-        scratch.clear();
-        self.pop_some(usize::MAX, |value| scratch.push((rank(value), value)));
-        scratch.sort_unstable();
-        scratch.iter().for_each(|&(_, value)| self.push(self.floor, value));
-    }
-
-    /// Spreads the lowest bucket over the levels below it.
+    /// Spreads the lowest bucket over the levels below it, without raising the floor beyond `limit`.
     #[inline(never)]
-    fn spill(&mut self) -> Option<()> {
+    fn spill(&mut self, limit: u64) -> Option<()> {
         let level = self.filled.iter().position(|&filled| filled != 0)?;
         let bucket = self.filled[level].trailing_zeros() as usize;
+        if (self.floor >> (6 * level) & !63 | bucket as u64) << (6 * level) > limit {
+            return None;
+        }
         self.filled[level] ^= 1 << bucket;
         // Reversing the list here keeps the newest first after it is spread.
         let (mut at, mut reversed) =
             (std::mem::replace(&mut self.heads[level][bucket], NONE), NONE);
-        self.floor = u64::MAX;
+        self.floor = limit;
         while at != NONE {
             let item = &mut self.items[at as usize];
             self.floor = self.floor.min(item.key);

@@ -7,8 +7,11 @@ use std::task::Poll;
 
 use super::bfs::{Layers, StillFrontier};
 use super::heap::stack_heap_bytes;
-use super::store::{Seen, Store};
-use super::{Astar, Clock, Meter, NONE, Search, SearchError, Slice, Solution};
+use super::link::Link;
+use super::mark::Numbered;
+use super::store::{Found, Store};
+use super::waves::Waves;
+use super::{Clock, Meter, NONE, Search, SearchError, Slice, Solution};
 use crate::rules::{Cycle, Roaming, Rules};
 
 /// A state that [`Reachable`] has reached.
@@ -23,20 +26,20 @@ pub struct Visit<S> {
 
 enum Order<S> {
     Breadth {
-        layers: Layers<S, true>,
+        layers: Layers<S, Numbered>,
         clock: Clock,
         /// The next state to hand out.
         next: usize,
     },
     Depth {
-        store: Store<S, u32, true>,
+        store: Store<S, u32, Numbered>,
         /// States with their parents and depths.
         stack: Vec<(S, u32, u64)>,
         /// The state last handed out, with its depth, until it is expanded.
         latest: Option<(usize, u64)>,
     },
     Cheapest {
-        engine: Box<Astar<S>>,
+        engine: Box<Waves<S, Numbered>>,
     },
 }
 
@@ -93,7 +96,7 @@ impl<R, S: Clone + Eq + Hash> Search<R, S> {
     where
         R: Rules<S, Move = M>,
     {
-        let mut engine = Box::new(Astar::new());
+        let mut engine = Box::new(Waves::default());
         engine.set_out(&self, &Roaming(&self.rules));
         self.walk(Order::Cheapest { engine })
     }
@@ -115,7 +118,11 @@ impl<R: Rules<S>, S: Clone + Eq + Hash> Reachable<R, S> {
             Order::Depth { store, .. } => store.route_to(store.find(state, rules)?),
             Order::Cheapest { engine } => {
                 let store = &engine.store;
-                store.route_to(store.find(state, rules).filter(|&at| store.links[at].is_taken())?)
+                store.route_to(
+                    store
+                        .find(state, rules)
+                        .filter(|&at| store.links[at].cost() <= engine.floor())?,
+                )
             }
         };
         Solution::trace(rules, states).ok()
@@ -172,7 +179,7 @@ impl<S: Clone + Eq + Hash> Order<S> {
                     slice.left -= 1;
                 }
                 while let Some((state, parent, distance)) = stack.pop() {
-                    if let Seen::New(at) = store.visit(state, parent, rules) {
+                    if let Found::New(at) = store.visit(state, parent, rules) {
                         *latest = Some((at, distance));
                         return Ok(Poll::Ready(Some(Visit {
                             state: store.states[at].clone(),
@@ -184,7 +191,7 @@ impl<S: Clone + Eq + Hash> Order<S> {
             }
             Self::Cheapest { engine } => {
                 search.refuse_move_bound("cheapest_first")?;
-                let Poll::Ready(latest) = engine.seek(rules, slice, |_, _| true)? else {
+                let Poll::Ready(latest) = engine.next_in_order(rules, slice)? else {
                     return Ok(Poll::Pending);
                 };
                 if latest.is_some() && engine.is_beyond_u64() {

@@ -6,10 +6,12 @@
 
 use std::hash::Hash;
 
-use super::batch::{Batch, is_plain};
+use super::batch::{Batch, Limits, Sources, is_plain};
 use super::heap::HeapEstimate;
 use super::index::{Index, place_among};
-use super::table::{Bucket, Buckets};
+use super::link::{Link, Stored};
+use super::mark::Mark;
+use super::table::{Bucket, Buckets, Entry};
 use super::{NONE, SearchError, Slice};
 use crate::rules::{Cycle, Rules, Slot};
 
@@ -17,39 +19,28 @@ use crate::rules::{Cycle, Rules, Slot};
 pub(super) const MAX_STATES: usize = 1 << 30;
 /// How many states one call of `upkeep` indexes.
 const UPKEEP_STATES: usize = 1 << 13;
+/// Below this many states, a batch would not repay setting it up.
+const FEW: usize = 24;
 
-/// What an engine keeps beside each state.
-pub(super) trait Link: Copy + Default {
-    /// The state this one was reached from, or [`NONE`].
-    fn parent(self) -> u32;
-}
-
-impl Link for u32 {
-    #[inline]
-    fn parent(self) -> u32 {
-        self
-    }
-}
-
-/// Whether a state had been seen before.
-pub(super) enum Seen {
+/// Whether a state was stored just now, with its number.
+pub(super) enum Found {
     New(usize),
-    /// Its number means nothing in a store that is not `NUMBERED`.
+    /// The number means nothing if the store's marks hold none.
     Old(usize),
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Store<S, L, const NUMBERED: bool> {
+pub(super) struct Store<S, L, M> {
     pub states: Vec<S>,
     pub links: Vec<L>,
-    pub index: Index<NUMBERED>,
+    pub index: Index<M>,
     /// At this many states, `upkeep` is due.
     due: usize,
     heap: HeapEstimate,
     hashes: Vec<u64>,
 }
 
-impl<S, L, const NUMBERED: bool> Default for Store<S, L, NUMBERED> {
+impl<S, L, M> Default for Store<S, L, M> {
     #[inline]
     fn default() -> Self {
         Self {
@@ -63,7 +54,7 @@ impl<S, L, const NUMBERED: bool> Default for Store<S, L, NUMBERED> {
     }
 }
 
-impl<S, L, const NUMBERED: bool> Store<S, L, NUMBERED> {
+impl<S, L, M: Mark> Store<S, L, M> {
     #[inline]
     pub fn len(&self) -> usize {
         self.states.len()
@@ -84,7 +75,7 @@ impl<S, L, const NUMBERED: bool> Store<S, L, NUMBERED> {
     }
 }
 
-impl<S: Clone + Eq + Hash, L: Link, const NUMBERED: bool> Store<S, L, NUMBERED> {
+impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
     /// Empties the store but keeps its memory. `slot` is that of a typical state.
     #[inline]
     pub fn reset(&mut self, slot: Option<Slot>) {
@@ -104,105 +95,100 @@ impl<S: Clone + Eq + Hash, L: Link, const NUMBERED: bool> Store<S, L, NUMBERED> 
         self.due = if std::mem::needs_drop::<S>() { 2 } else { room - room / 4 };
     }
 
-    /// Adds a state unless it is there already.
+    /// Adds a state unless it is there already, by a way that is no dearer.
     #[inline(always)]
-    pub fn visit(&mut self, state: S, link: L, rules: &impl Rules<S>) -> Seen {
-        match place_among(self.index.slots, rules.slot(&state)) {
-            Some(place) if self.index.dense => self.visit_slot(place, state, link),
-            _ => self.visit_aside(state, link, rules),
+    pub fn visit(&mut self, state: S, link: L, rules: &impl Rules<S>) -> Found {
+        let marks = self.index.page_mut();
+        let Some(place) = place_among(marks.len(), rules.slot(&state)) else {
+            return self.visit_aside(state, link, rules);
+        };
+        let (old, mark) = (marks[place], M::of(self.states.len(), link.cost()));
+        debug_assert!(
+            old.number().is_none_or(|old| self.states[old] == state),
+            "two different states have the same slot"
+        );
+        match link.is_beyond(M::COSTS) {
+            true if old == M::default() => self.visit_aside(state, link, rules),
+            false if mark > old => {
+                marks[place] = mark;
+                self.push(state, link)
+            }
+            _ => Found::Old(old.number().unwrap_or(0)),
         }
     }
 
     #[inline(never)]
-    fn visit_aside(&mut self, state: S, link: L, rules: &impl Rules<S>) -> Seen {
+    fn visit_aside(&mut self, state: S, link: L, rules: &impl Rules<S>) -> Found {
         self.visit_hashed(self.index.hash(&state, rules), state, link, rules)
     }
 
     #[inline(always)]
-    fn visit_slot(&mut self, place: usize, state: S, link: L) -> Seen {
-        if Index::<NUMBERED>::NUMBERS {
-            let number = &mut self.index.page_mut()[place];
-            if let Some(old) = (*number as usize).checked_sub(1) {
-                debug_assert!(self.states[old] == state, "two different states have the same slot");
-                return Seen::Old(old);
-            }
-            *number = self.states.len() as u32 + 1;
-        } else if !mark(self.index.page_mut(), place) {
-            return Seen::Old(0);
-        }
-        self.push(state, link)
-    }
-
-    #[inline(always)]
-    fn visit_hashed(&mut self, hash: u64, state: S, link: L, rules: &impl Rules<S>) -> Seen {
+    fn visit_hashed(&mut self, hash: u64, state: S, link: L, rules: &impl Rules<S>) -> Found {
         if self.index.is_crowded(self.len()) {
-            self.index.grow_at_once(&self.states, rules);
+            self.index.grow_at_once(Stored::new(&self.states, &self.links), rules);
             self.due = self.due.min(self.index.comfortable_until());
         }
-        match self.index.probe(hash, &state, &self.states, rules) {
-            Ok(number) => Seen::Old(number),
-            Err(place) => {
-                self.index.table.buckets_mut().put(place, hash, self.states.len());
-                self.push(state, link)
-            }
+        let entry = self.index.probe(hash, &state, &self.states, rules);
+        match claim(&mut self.index.table.buckets_mut(), entry, hash, link, &mut self.links) {
+            Ok(()) => self.push(state, link),
+            Err(old) => Found::Old(old),
         }
     }
 
     #[inline(always)]
-    fn push(&mut self, state: S, link: L) -> Seen {
+    fn push(&mut self, state: S, link: L) -> Found {
         self.states.push(state);
         self.links.push(link);
-        Seen::New(self.len() - 1)
+        Found::New(self.len() - 1)
     }
 
-    /// Makes a batch of successors. See [`Batch::gather`].
     #[inline(always)]
-    pub fn gather<'a>(
-        &'a self,
-        batch: &mut Batch<S, L>,
-        rules: &impl Rules<S>,
-        sources: impl Iterator<Item = Option<(&'a S, L)>> + Clone,
-        link: impl Fn(L, u64) -> L,
-    ) -> usize {
-        let (states, links) = (&self.states[..], &self.links[..]);
-        if self.index.dense || !self.index.is_still() {
-            batch.gather(rules, sources, self.room(), link, |_| None)
-        } else {
-            batch.gather(rules, sources, self.room(), link, move |link| {
-                states.get(links[link.parent() as usize].parent() as usize)
-            })
-        }
+    pub fn stored(&self) -> Stored<'_, S, L> {
+        Stored::new(&self.states, &self.links)
     }
 
-    /// Adds the new states of a batch. In a `NUMBERED` store, `visited` is called for those, and at
-    /// least for the old ones whose stored link does not beat theirs.
+    /// Whether a cheaper way to this state has been stored.
     #[inline(always)]
-    pub fn visit_batch(
+    pub fn is_beaten(&self, at: usize, rules: &impl Rules<S>) -> bool {
+        self.stored().is_beaten(at, self.index.page(), rules)
+    }
+
+    /// Expands some of the sources as a batch, with the result that [`Self::visit`] would give.
+    ///
+    /// Where that gets nowhere, the caller must expand the next source by itself, as it must one with
+    /// a successor that costs `limit` or more.
+    #[inline(always)]
+    pub fn expand_many(
         &mut self,
         batch: &mut Batch<S, L>,
         rules: &impl Rules<S>,
-        beats: impl Fn(L, L) -> bool,
-        mut visited: impl FnMut(&mut Self, Seen, L),
+        sources: &mut impl Sources<L>,
+        limit: u64,
     ) {
-        if self.index.dense {
-            self.sift(batch, rules, beats);
-            return batch.drain(
-                #[inline(always)]
-                |_, state, link| {
-                    let seen = self.visit(state, link, rules);
-                    visited(self, seen, link);
-                },
-            );
+        let stored = Stored::new(&self.states, &self.links);
+        let limits = Limits { states: self.room().max(1), cost: limit };
+        if is_plain::<S>() && self.len() < FEW {
+        } else if !self.index.dense {
+            batch.gather::<M>(rules, stored, sources, limits, self.index.is_still());
+            self.visit_batch(batch, rules);
+        } else if is_plain::<S>() && !cfg!(debug_assertions) {
+            batch.sweep(rules, stored, sources, limits, self.index.page_mut());
+            batch.append_to(&mut self.states, &mut self.links);
         }
+    }
+
+    /// Adds the new states of a batch to the table.
+    #[inline(always)]
+    fn visit_batch(&mut self, batch: &mut Batch<S, L>, rules: &impl Rules<S>) {
         // Reading all the buckets first makes their cache misses overlap.
         let mut hashes = std::mem::take(&mut self.hashes);
         hashes.clear();
-        hashes.extend(batch.states().iter().map(
+        hashes.extend(batch.get().states.iter().map(
             #[inline(always)]
             |state| self.index.hash(state, rules),
         ));
         self.index.table.buckets().prefetch(hashes.iter().copied());
-        let is_simple = !NUMBERED && !cfg!(debug_assertions) && self.index.is_still();
+        let is_simple = !cfg!(debug_assertions) && self.index.is_still();
         if is_simple && !self.index.is_crowded(self.len() + hashes.len()) {
             add_hashed(
                 self.index.table.buckets_mut(),
@@ -215,53 +201,28 @@ impl<S: Clone + Eq + Hash, L: Link, const NUMBERED: bool> Store<S, L, NUMBERED> 
         batch.drain(
             #[inline(always)]
             |place, state, link| {
-                let seen = self.visit_hashed(hashes[place], state, link, rules);
-                visited(self, seen, link);
+                if !is_orphan(link, &self.links) {
+                    self.visit_hashed(hashes[place], state, link, rules);
+                }
             },
         );
         self.hashes = hashes;
     }
 
-    /// Drops most of the known states without a branch. Debug builds check each slot instead.
-    #[inline(always)]
-    fn sift(
-        &mut self,
-        batch: &mut Batch<S, L>,
-        rules: &impl Rules<S>,
-        beats: impl Fn(L, L) -> bool,
-    ) {
-        if !is_plain::<S>() || cfg!(debug_assertions) {
-            return;
-        }
-        let (slots, links) = (self.index.slots, &self.links[..]);
-        let kept = batch.sift(
-            self.index.page_mut(),
-            #[inline(always)]
-            move |array, state, link| {
-                let place = place_among(slots, rules.slot(state))?;
-                if !NUMBERED {
-                    return Some(mark(array, place));
-                }
-                let number = array[place] as usize;
-                Some((number == 0) | !beats(links[number.saturating_sub(1)], link))
-            },
-        );
-        if !NUMBERED {
-            batch.move_front(kept, &mut self.states, &mut self.links);
-        }
-    }
-
-    /// The number of a state. The store must be `NUMBERED`.
+    /// The number of a state, by its best way. The store's marks must hold numbers.
     #[inline]
     pub fn find(&self, state: &S, rules: &impl Rules<S>) -> Option<usize> {
         let index = &self.index;
-        match place_among(index.slots, rules.slot(state)) {
-            _ if !index.is_whole() => self.states.iter().position(|old| old == state),
-            Some(place) if index.dense => (index.page()[place] as usize)
-                .checked_sub(1)
-                .filter(|&old| self.states[old] == *state),
-            _ if index.table.size() == 0 => None,
-            _ => index.probe(index.hash(state, rules), state, &self.states, rules).ok(),
+        if !index.is_whole() {
+            return self.states.iter().rposition(|old| old == state);
+        }
+        let marks = index.page();
+        match place_among(marks.len(), rules.slot(state)).and_then(|place| marks[place].number()) {
+            Some(old) => (self.states[old] == *state).then_some(old),
+            None if index.table.size() == 0 => None,
+            None => {
+                Some(index.probe(index.hash(state, rules), state, &self.states, rules).ok()?.number)
+            }
         }
     }
 
@@ -280,7 +241,7 @@ impl<S: Clone + Eq + Hash, L: Link, const NUMBERED: bool> Store<S, L, NUMBERED> 
     }
 
     /// The first state with the least `distance`, which is given its number too.
-    pub fn nearest(&self, mut distance: impl FnMut(usize, &S) -> u64) -> Option<usize> {
+    pub fn nearest<D: Ord>(&self, mut distance: impl FnMut(usize, &S) -> D) -> Option<usize> {
         (0..self.len()).min_by_key(|&number| distance(number, &self.states[number]))
     }
 
@@ -299,7 +260,7 @@ impl<S: Clone + Eq + Hash, L: Link, const NUMBERED: bool> Store<S, L, NUMBERED> 
             self.grow_vectors(slice)?;
             self.index.grow(self.len(), self.bytes(), slice)?;
         }
-        if !self.index.rebuild(UPKEEP_STATES, &self.states, rules) {
+        if !self.index.rebuild(UPKEEP_STATES, Stored::new(&self.states, &self.links), rules) {
             return Ok(false);
         }
         // Due a little early, so that the expansion under way still fits.
@@ -336,6 +297,34 @@ impl<S: Clone + Eq + Hash, L: Link, const NUMBERED: bool> Store<S, L, NUMBERED> 
     }
 }
 
+/// Whether a successor's source was beaten within its own batch. One by one, that source would not
+/// have been expanded.
+#[inline(always)]
+fn is_orphan<L: Link>(link: L, links: &[L]) -> bool {
+    L::HAS_COST && links[link.parent() as usize].is_beaten()
+}
+
+/// Enters the next number in the table, where a probe ended. `Err`: the state has as good a way
+/// already, under this number.
+#[inline(always)]
+fn claim<L: Link>(
+    buckets: &mut Buckets<&mut [Bucket]>,
+    probed: Result<Entry, usize>,
+    hash: u64,
+    link: L,
+    links: &mut [L],
+) -> Result<(), usize> {
+    match probed {
+        Err(place) => buckets.put(place, hash, links.len()),
+        Ok(old) if L::HAS_COST && link.cost() < links[old.number].cost() => {
+            links[old.number].beat();
+            buckets.renumber(old, links.len());
+        }
+        Ok(old) => return Err(old.number),
+    }
+    Ok(())
+}
+
 /// Moves the new states of a batch into a store whose table has room for them all.
 #[inline(never)]
 fn add_hashed<S: Clone + Eq, L: Link>(
@@ -348,18 +337,13 @@ fn add_hashed<S: Clone + Eq, L: Link>(
     batch.drain(
         #[inline(always)]
         |at, state, link| {
-            if let Err(place) = buckets.find(hashes[at], |number| states[number] == state) {
-                buckets.put(place, hashes[at], states.len());
+            let probed = buckets.find(hashes[at], |number| states[number] == state);
+            if !is_orphan(link, links)
+                && claim(&mut buckets, probed, hashes[at], link, links).is_ok()
+            {
                 states.push(state);
                 links.push(link);
             }
         },
     );
-}
-
-/// Sets a bit, and tells whether it was clear.
-#[inline(always)]
-fn mark(bits: &mut [u32], place: usize) -> bool {
-    let (word, bit) = (&mut bits[place / 32], 1 << (place % 32));
-    std::mem::replace(word, *word | bit) & bit == 0
 }

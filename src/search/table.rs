@@ -132,6 +132,14 @@ impl Table {
     }
 }
 
+/// The number of a state, and where the table keeps it.
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub number: usize,
+    place: usize,
+    word: usize,
+}
+
 /// The buckets of a table that is ready. Held for a whole batch, they stay in registers.
 pub(super) struct Buckets<B>(B);
 
@@ -154,18 +162,18 @@ impl<B: Deref<Target = [Bucket]>> Buckets<B> {
         }
     }
 
-    /// The number of the state that `matches`, or else the place where it belongs.
+    /// The entry of the state that `matches`, or else the place where it belongs.
     #[inline(always)]
-    pub fn find(&self, hash: u64, mut matches: impl FnMut(usize) -> bool) -> Result<usize, usize> {
+    pub fn find(&self, hash: u64, mut matches: impl FnMut(usize) -> bool) -> Result<Entry, usize> {
         let mut place = self.home(hash);
         loop {
             let bucket = &self.0[place];
             let mut hits = hits_in(head_of(bucket), hash);
             while hits != 0 {
-                let entry = hits.trailing_zeros() as usize / 8;
-                let number = u32::from_le_bytes(bucket.as_chunks().0[(2 + entry) % 8]) as usize;
+                let word = (2 + hits.trailing_zeros() as usize / 8) % 8;
+                let number = u32::from_le_bytes(bucket.as_chunks().0[word]) as usize;
                 if matches(number) {
-                    return Ok(number);
+                    return Ok(Entry { number, place, word });
                 }
                 hits &= hits - 1;
             }
@@ -186,6 +194,12 @@ impl Buckets<&mut [Bucket]> {
         bucket.as_chunks_mut().0[(2 + count) % 8] = (number as u32).to_le_bytes();
         bucket.as_chunks_mut().0[0] =
             (head + (1 << 56) + (tag_of(hash) << (8 * count))).to_le_bytes();
+    }
+
+    /// Gives an entry's state a new number.
+    #[inline(always)]
+    pub fn renumber(&mut self, entry: Entry, number: usize) {
+        self.0[entry.place].as_chunks_mut().0[entry.word] = (number as u32).to_le_bytes();
     }
 
     /// Adds a state that is known to be new.

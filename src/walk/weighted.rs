@@ -82,7 +82,7 @@ impl Weighted {
             self.cells[place] &= !UNREACHED;
             self.queue_all(&[place as u32], goals, &mut best);
         }
-        let (mut width, mut improved) = (Width::default(), [0; 256]);
+        let (mut width, mut improved) = (Width::default(), [0; 512]);
         loop {
             let (cells, stride, mut taken, mut count, mut dearest) =
                 (&mut self.cells[..], self.stride, 0, 0, 0);
@@ -92,7 +92,7 @@ impl Weighted {
                 for to in [place - stride, place + 1, place + stride, place - 1] {
                     let (cell, offer) =
                         (cells[to], so_far.wrapping_add((cells[to] & 0xff) * 0x101));
-                    (cells[to], improved[count % 256]) = (cell.min(offer), to as u32);
+                    (cells[to], improved[count % 512]) = (cell.min(offer), to as u32);
                     count += usize::from(offer < cell);
                 }
                 (taken, dearest) = (taken + 1, dearest.max(so_far));

@@ -1,6 +1,7 @@
 //! The tests, as one program so that they build quickly. Every random case is seeded.
 
 mod answers;
+mod batches;
 mod control;
 mod engines;
 mod graphs;

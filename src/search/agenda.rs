@@ -1,0 +1,199 @@
+//! The order in which A* takes stored states: by key, and among equal keys the newest first.
+//!
+//! Each of the next few thousand keys has a list, threaded through the states' own links, and a bit
+//! that says whether the list holds any. Keys further off wait in a radix queue until they are near.
+//!
+//! ```text
+//!        floor                                   floor + NEAR
+//! early    | 7 -> 3 |   | 9 -> 8 -> 4 |   | ...      |    far
+//! ```
+//!
+//! An inconsistent bound can give a key below the floor. Such states go first, cheapest first
+//! (Martelli's rule), which keeps the answer optimal and the re-expansions polynomial.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::link::{Link, Way};
+use super::{NONE, Queue};
+
+/// The lists, which go round as a ring.
+const RING: usize = 64 * 64;
+/// A word of bits short of the ring, so that its two ends never share one.
+const NEAR: u64 = RING as u64 - 64;
+
+#[derive(Clone, Debug)]
+pub(super) struct Agenda {
+    /// The least key that a list can have.
+    floor: u64,
+    /// The key of the first list in the ring's first round.
+    origin: u64,
+    /// The first state of each list, as far as lists have been used.
+    heads: Vec<u32>,
+    filled: [u64; 64],
+    /// A bit for each word of `filled` that is not 0.
+    words: u64,
+    far: Queue,
+    early: BinaryHeap<Reverse<(u64, u32)>>,
+    /// Whether the list in hand is that of the floor, and not one early state.
+    has_floor: bool,
+    ranked: Vec<(u64, u32)>,
+}
+
+impl Default for Agenda {
+    #[inline]
+    fn default() -> Self {
+        Self {
+            floor: 0,
+            origin: 0,
+            heads: Vec::new(),
+            filled: [0; 64],
+            words: 0,
+            far: Queue::default(),
+            early: BinaryHeap::new(),
+            has_floor: false,
+            ranked: Vec::new(),
+        }
+    }
+}
+
+impl Agenda {
+    /// Empties the agenda but keeps its memory.
+    #[inline]
+    pub fn reset(&mut self, floor: u64) {
+        if std::mem::take(&mut self.words) != 0 {
+            self.filled = [0; 64];
+        }
+        (self.floor, self.origin, self.has_floor) = (floor, floor, false);
+        self.heads.clear();
+        self.heads.resize(64, NONE);
+        self.far.reset();
+        self.early.clear();
+    }
+
+    #[inline]
+    pub fn floor(&self) -> u64 {
+        self.floor
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.heads.capacity() * size_of::<u32>()
+            + self.far.bytes()
+            + (self.early.capacity() + self.ranked.capacity()) * size_of::<(u64, u32)>()
+    }
+
+    #[inline(always)]
+    fn list_of(&self, key: u64) -> usize {
+        key.wrapping_sub(self.origin) as usize % RING
+    }
+
+    /// Adds the state with this number and link.
+    #[inline(always)]
+    pub fn push(&mut self, key: u64, at: usize, way: &mut Way) {
+        let list = self.list_of(key);
+        if key >= self.floor && key - self.floor < NEAR && list < self.heads.len() {
+            way.next = self.enter(list, at as u32);
+        } else {
+            self.push_elsewhere(key, at as u32, way);
+        }
+    }
+
+    /// Makes a state the head of a list, and returns the head before it.
+    #[inline(always)]
+    fn enter(&mut self, list: usize, at: u32) -> u32 {
+        let next = std::mem::replace(&mut self.heads[list], at);
+        self.filled[list / 64] |= 1 << (list % 64);
+        self.words |= 1 << (list / 64);
+        next
+    }
+
+    #[cold]
+    fn push_elsewhere(&mut self, key: u64, at: u32, way: &mut Way) {
+        way.next = NONE;
+        match key.checked_sub(self.floor) {
+            None => self.early.push(Reverse((way.cost(), at))),
+            Some(NEAR..) => self.far.push(key, at),
+            Some(_) => {
+                let list = self.list_of(key);
+                if list >= self.heads.len() {
+                    self.heads.resize((list + 1).next_power_of_two(), NONE);
+                }
+                way.next = self.enter(list, at);
+            }
+        }
+    }
+
+    /// Hands over the list that goes first. What is left of it must come back by [`Self::put_back`]
+    /// before anything is pushed.
+    #[inline(always)]
+    pub fn take(&mut self, ways: &mut [Way]) -> Option<u32> {
+        self.has_floor = self.early.is_empty();
+        if !self.has_floor {
+            return self.take_early();
+        }
+        let list = self.list_of(self.floor);
+        let mut ahead = (self.filled[list / 64] >> (list % 64)).trailing_zeros() as usize;
+        if ahead == 64 {
+            if self.words == 0 {
+                return self.take_far(ways);
+            }
+            let words = self.words.rotate_right(list as u32 / 64).trailing_zeros() as usize;
+            ahead = 64 * words - list % 64
+                + self.filled[(list / 64 + words) % 64].trailing_zeros() as usize;
+        }
+        self.floor += ahead as u64;
+        if !self.far.is_unused() {
+            self.bring_near(ways);
+        }
+        Some(self.heads[(list + ahead) % RING])
+    }
+
+    #[cold]
+    fn take_early(&mut self) -> Option<u32> {
+        self.early.pop().map(|Reverse((_, at))| at)
+    }
+
+    #[inline(never)]
+    fn take_far(&mut self, ways: &mut [Way]) -> Option<u32> {
+        self.has_floor = false;
+        let at = self.far.pop()?;
+        (self.floor, self.has_floor) = (self.far.floor(), true);
+        self.origin = self.floor;
+        self.push(self.floor, at as usize, &mut ways[at as usize]);
+        self.bring_near(ways);
+        Some(self.heads[0])
+    }
+
+    #[inline(never)]
+    fn bring_near(&mut self, ways: &mut [Way]) {
+        while let Some(at) = self.far.pop_up_to(self.floor.saturating_add(NEAR - 1)) {
+            self.push(self.far.floor(), at as usize, &mut ways[at as usize]);
+        }
+    }
+
+    /// Takes back the rest of the list in hand, which may be [`NONE`].
+    #[inline(always)]
+    pub fn put_back(&mut self, rest: u32) {
+        if std::mem::take(&mut self.has_floor) {
+            let list = self.list_of(self.floor);
+            self.heads[list] = rest;
+            self.filled[list / 64] ^= u64::from(rest == NONE) << (list % 64);
+            self.words ^= u64::from(self.filled[list / 64] == 0) << (list / 64);
+        }
+    }
+
+    /// Reorders the list in hand, dearest first, and returns its new head.
+    pub fn rank(&mut self, head: u32, ways: &mut [Way]) -> u32 {
+        let list = std::iter::successors(Some(head), |&at| {
+            Some(ways[at as usize].next).filter(|&next| next != NONE)
+        });
+        self.ranked.clear();
+        self.ranked.extend(list.map(|at| (ways[at as usize].cost(), at)));
+        self.ranked.sort_unstable();
+        self.ranked.iter().fold(NONE, |next, &(_, at)| {
+            ways[at as usize].next = next;
+            at
+        })
+    }
+}

@@ -1,0 +1,75 @@
+//! What the array of slots holds for a state.
+//!
+//! Each kind of mark is 0 for a state not yet seen, and greater the better the way to it. So every
+//! engine visits a state alike: the greater mark stays, and the state is stored if that is its own.
+
+use std::hint::select_unpredictable;
+
+pub(super) trait Mark: Copy + Default + Ord {
+    /// Every cost below this has a mark.
+    const COSTS: u64 = u64::MAX;
+
+    /// The mark of the stored state with this number, which was reached at this cost.
+    fn of(number: usize, cost: u64) -> Self;
+
+    /// The number of the stored state, if the mark holds one.
+    #[inline(always)]
+    fn number(self) -> Option<usize> {
+        None
+    }
+
+    /// Keeps the greater mark, and tells whether that is the new one.
+    #[inline(always)]
+    fn raise(&mut self, new: Self) -> bool {
+        let wins = new > *self;
+        *self = select_unpredictable(wins, new, *self);
+        wins
+    }
+}
+
+/// The first way to a state wins. A whole byte is a quarter faster than a bit.
+#[cfg(not(debug_assertions))]
+pub(super) type First = u8;
+/// The cheapest way to a state wins.
+#[cfg(not(debug_assertions))]
+pub(super) type Cheapest = u32;
+/// The cheapest way wins, and the mark tells its number. Debug builds always use this, to catch two
+/// states in one slot.
+pub(super) type Numbered = u64;
+#[cfg(debug_assertions)]
+pub(super) use {Numbered as Cheapest, Numbered as First};
+
+impl Mark for u8 {
+    #[inline(always)]
+    fn of(_: usize, _: u64) -> Self {
+        1
+    }
+
+    #[inline(always)]
+    fn raise(&mut self, new: Self) -> bool {
+        new > std::mem::replace(self, *self | new)
+    }
+}
+
+impl Mark for u32 {
+    const COSTS: u64 = u32::MAX as u64;
+
+    #[inline(always)]
+    fn of(_: usize, cost: u64) -> Self {
+        !(cost as u32)
+    }
+}
+
+impl Mark for u64 {
+    const COSTS: u64 = u32::MAX as u64;
+
+    #[inline(always)]
+    fn of(number: usize, cost: u64) -> Self {
+        !(cost << 32 | number as u64)
+    }
+
+    #[inline(always)]
+    fn number(self) -> Option<usize> {
+        (self != 0).then_some(!(self as u32) as usize)
+    }
+}

@@ -1,0 +1,326 @@
+//! The search behind A*.
+//!
+//! States wait on the [`Agenda`] under cost plus bound, and are expanded in waves of equal key. What
+//! a wave finds is stored at once, but joins the agenda only when the wave is over, so a pause within
+//! it changes nothing.
+
+use std::hash::Hash;
+use std::task::Poll;
+
+use super::agenda::Agenda;
+use super::batch::{Batch, Sources};
+use super::link::{Link, Stored, Way};
+use super::mark::Mark;
+use super::store::Store;
+use super::{NONE, Search, SearchError, Slice, Stats, Width};
+use crate::rules::{DEAD_END, Rules, rarely};
+
+/// The part of a list that is being expanded.
+#[derive(Clone, Copy, Debug)]
+struct Wave {
+    next: u32,
+    /// How many more of the list belong to the wave.
+    left: u32,
+}
+
+impl Wave {
+    const OVER: Self = Self { next: NONE, left: 0 };
+
+    #[inline(always)]
+    fn is_over(self) -> bool {
+        self.next == NONE || self.left == 0
+    }
+
+    #[inline(always)]
+    fn pop(&mut self, ways: &[Way]) -> usize {
+        let at = self.next as usize;
+        (self.next, self.left) = (ways[at].next, self.left - 1);
+        at
+    }
+}
+
+/// The states of a wave, up to a goal.
+#[derive(Clone, Copy)]
+struct UpToGoal {
+    wave: Wave,
+    /// How many were passed over, because a cheaper way to them is known.
+    beaten: u32,
+}
+
+impl Sources<Way> for UpToGoal {
+    #[inline(always)]
+    fn next<S, M: Mark>(
+        &mut self,
+        stored: Stored<'_, S, Way>,
+        marks: &[M],
+        rules: &impl Rules<S>,
+    ) -> Option<usize> {
+        while self.wave.left > 0 {
+            let at = self.wave.next as usize;
+            let Some(state) = stored.states.get(at) else { return rarely(None) };
+            let is_beaten = stored.is_beaten(at, marks, rules);
+            if !is_beaten && rules.is_goal(state) {
+                return rarely(None);
+            }
+            self.wave.pop(stored.links);
+            if !is_beaten {
+                return Some(at);
+            }
+            self.beaten += rarely(1);
+        }
+        rarely(None)
+    }
+}
+
+/// It serves `astar`, `best_solutions` and `cheapest_first`.
+#[derive(Clone, Debug)]
+pub(super) struct Waves<S, M> {
+    pub store: Store<S, Way, M>,
+    batch: Batch<S, Way>,
+    agenda: Agenda,
+    /// The stored states before this one have been offered to the agenda.
+    queued: usize,
+    wave: Wave,
+    /// The part of the wave that [`Self::next_in_order`] has yet to hand out.
+    unshown: Wave,
+    width: Width,
+    /// How many states there were when the floor last rose.
+    states_before: usize,
+    /// Whether a start has a lower bound. Without one, equal keys are equal costs.
+    is_informed: bool,
+    max_cost: u64,
+    is_bounded: bool,
+    cut_off: bool,
+    /// States reached at a cost that overflows, with their parents. They wait for all others.
+    overflowed: Vec<(S, u32)>,
+    /// Whether every route that fits has been tried.
+    beyond_u64: bool,
+}
+
+impl<S, M> Default for Waves<S, M> {
+    #[inline]
+    fn default() -> Self {
+        Self {
+            store: Store::default(),
+            batch: Batch::default(),
+            agenda: Agenda::default(),
+            queued: 0,
+            wave: Wave::OVER,
+            unshown: Wave::OVER,
+            width: Width::default(),
+            states_before: 0,
+            is_informed: false,
+            max_cost: u64::MAX,
+            is_bounded: false,
+            cut_off: false,
+            overflowed: Vec::new(),
+            beyond_u64: false,
+        }
+    }
+}
+
+impl<S, M: Mark> Waves<S, M> {
+    /// No state still to be taken lies on a route cheaper than this.
+    #[inline]
+    pub fn floor(&self) -> u64 {
+        self.agenda.floor()
+    }
+
+    pub fn is_beyond_u64(&self) -> bool {
+        self.beyond_u64
+    }
+
+    /// Leaves the goal just found unexpanded, and from now on drops every dearer route.
+    pub fn end_here(&mut self) {
+        let goal = self.wave.pop(&self.store.links);
+        (self.max_cost, self.is_bounded) = (self.store.links[goal].cost(), true);
+        self.overflowed.clear();
+    }
+
+    pub fn stats(&self) -> Stats {
+        let (states, memory) = (self.store.len(), self.store.bytes() + self.waiting_bytes());
+        Stats { expansions: 0, states, memory, reached: self.floor(), cut_off: self.cut_off }
+    }
+
+    #[inline]
+    fn waiting_bytes(&self) -> usize {
+        self.agenda.bytes() + self.overflowed.capacity() * size_of::<(S, u32)>()
+    }
+}
+
+impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
+    #[inline]
+    pub fn set_out<R>(&mut self, search: &Search<R, S>, rules: &impl Rules<S>) {
+        self.store.reset(search.first_slot(rules));
+        let (mut least, mut most) = (DEAD_END, 0);
+        for start in search.starts() {
+            let bound = rules.lower_bound(start);
+            (least, most) = (least.min(bound), most.max(bound));
+            self.store.visit(start.clone(), Way::new(0, NONE), rules);
+        }
+        (self.max_cost, self.is_bounded) =
+            (search.max_cost.unwrap_or(u64::MAX), search.max_cost.is_some());
+        self.agenda.reset(if least == DEAD_END { 0 } else { least.min(self.max_cost) });
+        self.overflowed.clear();
+        (self.queued, self.wave, self.unshown, self.width) =
+            (0, Wave::OVER, Wave::OVER, Width::default());
+        (self.states_before, self.is_informed) = (0, most > 0);
+        (self.beyond_u64, self.cut_off) = (false, false);
+    }
+
+    /// Queues what the last wave found, and starts the next. `None` if no state waits.
+    #[inline(always)]
+    fn next_wave(&mut self, rules: &impl Rules<S>) -> Option<()> {
+        self.agenda.put_back(self.wave.next);
+        let (floor, from) = (self.floor(), std::mem::replace(&mut self.queued, self.store.len()));
+        let (ways, mut level) = (&mut self.store.links[..], 0);
+        for ((state, way), at) in
+            self.store.states[from..].iter().zip(&mut ways[from..]).zip(from..)
+        {
+            let bound = rules.lower_bound(state);
+            let key = way.cost().saturating_add(bound);
+            if bound == DEAD_END || key > self.max_cost {
+                self.cut_off |= bound != DEAD_END;
+            } else {
+                level += usize::from(key == floor);
+                self.agenda.push(key, at, way);
+            }
+        }
+        self.width.adapt(self.width.get() - self.wave.left as usize, level);
+        self.wave = Wave::OVER;
+        let mut next = self.agenda.take(ways)?;
+        // Where states multiply with each key, the last key is most of the search, and it ends sooner
+        // if the states that have come furthest go first. Elsewhere sorting would not pay.
+        if self.is_informed
+            && self.agenda.floor() > floor
+            && ways.len() > 2 * std::mem::replace(&mut self.states_before, ways.len()) + 32
+        {
+            next = self.agenda.rank(next, ways);
+        }
+        self.wave = Wave { next, left: self.width.get() as u32 };
+        Some(())
+    }
+
+    /// `false` if there are none.
+    #[cold]
+    fn store_overflowed(&mut self, rules: &impl Rules<S>) -> bool {
+        let overflowed = std::mem::take(&mut self.overflowed);
+        let is_any = !overflowed.is_empty();
+        self.beyond_u64 |= is_any;
+        for (state, parent) in overflowed {
+            self.store.visit(state, Way::new(u64::MAX, parent), rules);
+        }
+        is_any
+    }
+
+    /// Starts the next wave. `false` if no state is left.
+    #[inline(always)]
+    fn start_wave(&mut self, rules: &impl Rules<S>) -> bool {
+        while self.next_wave(rules).is_none() {
+            if !self.store_overflowed(rules) {
+                return false;
+            }
+        }
+        self.floor() <= self.max_cost
+    }
+
+    /// Expands states, best first, until the next is a goal or none is left.
+    #[inline]
+    pub fn seek(
+        &mut self,
+        rules: &impl Rules<S>,
+        slice: &mut Slice,
+    ) -> Result<Poll<Option<usize>>, SearchError> {
+        while !self.wave.is_over() || self.start_wave(rules) {
+            let poll = self.finish_wave(rules, slice)?;
+            if poll != Poll::Ready(None) {
+                return Ok(poll);
+            }
+        }
+        Ok(Poll::Ready(None))
+    }
+
+    /// The next state by cost, under rules with no goal and no bound. Each wave is handed out before
+    /// it is expanded.
+    #[inline]
+    pub fn next_in_order(
+        &mut self,
+        rules: &impl Rules<S>,
+        slice: &mut Slice,
+    ) -> Result<Poll<Option<usize>>, SearchError> {
+        loop {
+            while !self.unshown.is_over() {
+                let at = self.unshown.pop(&self.store.links);
+                if !self.store.is_beaten(at, rules) {
+                    return Ok(Poll::Ready(Some(at)));
+                }
+            }
+            if self.finish_wave(rules, slice)?.is_pending() {
+                return Ok(Poll::Pending);
+            }
+            if !self.start_wave(rules) {
+                return Ok(Poll::Ready(None));
+            }
+            self.unshown = self.wave;
+        }
+    }
+
+    /// Expands the rest of the wave, or as far as a goal.
+    #[inline(always)]
+    fn finish_wave(
+        &mut self,
+        rules: &impl Rules<S>,
+        slice: &mut Slice,
+    ) -> Result<Poll<Option<usize>>, SearchError> {
+        while !self.wave.is_over() {
+            if self.store.room() == 0 || !self.overflowed.is_empty() {
+                let waiting = self.waiting_bytes();
+                slice.afford(self.store.bytes() + waiting)?;
+                if !slice.holding(waiting, |slice| self.store.upkeep(slice, rules))? {
+                    return Ok(Poll::Pending);
+                }
+            }
+            let left = slice.left.min(self.wave.left.into()) as u32;
+            let mut sources = UpToGoal { wave: Wave { left, ..self.wave }, beaten: 0 };
+            self.store.expand_many(&mut self.batch, rules, &mut sources, self.max_cost);
+            let taken = left - sources.wave.left;
+            self.wave = Wave { next: sources.wave.next, left: self.wave.left - taken };
+            slice.left -= u64::from(taken - sources.beaten);
+            if taken > 0 {
+                continue;
+            }
+            let at = self.wave.next as usize;
+            if !self.store.is_beaten(at, rules) {
+                if rules.is_goal(&self.store.states[at]) {
+                    return Ok(Poll::Ready(Some(at)));
+                }
+                if slice.left == 0 {
+                    return Ok(Poll::Pending);
+                }
+                slice.left -= 1;
+                self.expand_one(at, rules);
+            }
+            self.wave.pop(&self.store.links);
+        }
+        Ok(Poll::Ready(None))
+    }
+
+    #[inline(never)]
+    fn expand_one(&mut self, at: usize, rules: &impl Rules<S>) {
+        let so_far = self.store.links[at].cost();
+        rules.expand(
+            &self.store.states[at].clone(),
+            None,
+            #[inline(always)]
+            |_, next, step| {
+                let cost = match so_far.checked_add(step) {
+                    Some(cost) if cost <= self.max_cost => cost,
+                    _ if self.is_bounded => return self.cut_off = true,
+                    _ if self.beyond_u64 => u64::MAX,
+                    _ => return self.overflowed.push((next, at as u32)),
+                };
+                self.store.visit(next, Way::new(cost, at as u32), rules);
+            },
+        );
+    }
+}

@@ -1,0 +1,206 @@
+//! Searches wide enough to be expanded in batches, with every kind of state that is treated apart.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::fmt::Debug;
+use std::hash::Hash;
+
+use fastrand::Rng;
+use gridseek::{Astar, Bfs, Cycle, Outcome, Search, SearchError, Slot, State, Timeline};
+
+use crate::graphs::Slots;
+use crate::{for_seeds, pick};
+
+/// A graph whose edges may be illegal, always or at one tick in three.
+#[derive(Clone)]
+struct Web {
+    edges: Vec<Vec<Option<(u32, u64)>>>,
+    goal: u32,
+    bounds: Vec<u64>,
+    slots: Slots,
+}
+
+/// A node, with some ballast that decides how the engines copy it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+struct Node<B>(u32, B);
+
+trait Ballast: Clone + Debug + Default + Eq + Hash {}
+impl<B: Clone + Debug + Default + Eq + Hash> Ballast for B {}
+
+impl<B: Ballast> State<Web> for Node<B> {
+    type Move = usize;
+
+    fn moves(&self, web: &Web) -> impl IntoIterator<Item = usize> {
+        0..web.edges[self.0 as usize].len()
+    }
+
+    fn apply(&self, web: &Web, edge: usize) -> Option<Self> {
+        Some(Self(web.edges[self.0 as usize][edge]?.0, B::default()))
+    }
+
+    fn is_goal(&self, web: &Web) -> bool {
+        self.0 == web.goal
+    }
+
+    fn step_cost(&self, web: &Web, &edge: &usize, _: &Self) -> u64 {
+        web.edges[self.0 as usize][edge].expect("only a legal move has a cost").1
+    }
+
+    fn lower_bound(&self, web: &Web) -> u64 {
+        web.bounds[self.0 as usize]
+    }
+
+    fn slot(&self, web: &Web) -> Option<Slot> {
+        web.slots.of(self.0 as usize)
+    }
+}
+
+struct Moment<'a>(&'a Web, u32);
+
+impl Timeline for Web {
+    type Frame<'a> = Moment<'a>;
+
+    fn frame(&self, tick: u64) -> Moment<'_> {
+        Moment(self, tick as u32)
+    }
+
+    fn cycle(&self) -> Cycle {
+        Cycle::every(3)
+    }
+}
+
+impl<B: Ballast> State<Moment<'_>> for Node<B> {
+    type Move = usize;
+
+    fn moves(&self, moment: &Moment<'_>) -> impl IntoIterator<Item = usize> {
+        self.moves(moment.0)
+    }
+
+    fn apply(&self, moment: &Moment<'_>, edge: usize) -> Option<Self> {
+        self.apply(moment.0, edge).filter(|next| next.0 % 3 != moment.1)
+    }
+
+    fn is_goal(&self, moment: &Moment<'_>) -> bool {
+        self.is_goal(moment.0)
+    }
+
+    fn slot(&self, moment: &Moment<'_>) -> Option<Slot> {
+        self.slot(moment.0)
+    }
+}
+
+/// The least cost from `start` to each of `count` nodes.
+fn dijkstra(count: usize, start: u32, edges: impl Fn(u32) -> Vec<(u32, u64)>) -> Vec<Option<u64>> {
+    let (mut costs, mut heap) = (vec![None; count], BinaryHeap::from([Reverse((0, start))]));
+    while let Some(Reverse((cost, node))) = heap.pop() {
+        if costs[node as usize].is_none() {
+            costs[node as usize] = Some(cost);
+            heap.extend(edges(node).into_iter().map(|(to, step)| Reverse((cost + step, to))));
+        }
+    }
+    costs
+}
+
+impl Web {
+    /// The scales of cost straddle what the queue keeps near and what the array of slots can hold.
+    fn random(rng: &mut Rng) -> Self {
+        let (count, degree) = (rng.u32(30..900), pick(rng, &[3, 5, 9]));
+        let (most, unit) = (pick(rng, &[1, 3, 9, 9000]), pick(rng, &[1, 1, 1, 1350, 1 << 29]));
+        let edge = |rng: &mut Rng| {
+            (rng.u8(..4) > 0)
+                .then(|| (rng.u32(..count), rng.u64(u64::from(most != 3)..=most) * unit))
+        };
+        let edges = (0..count).map(|node| {
+            let degree = if node % 97 == 5 { rng.usize(100..700) } else { degree };
+            (0..degree).map(|_| edge(rng)).collect()
+        });
+        let (edges, count) = (edges.collect(), count as usize);
+        let (goal, slots) = (rng.u32(..count as u32), Slots::random(rng, count));
+        let mut web = Self { edges, goal, bounds: vec![0; count], slots };
+        if rng.bool() {
+            let mut into = vec![Vec::new(); count];
+            for from in 0..count as u32 {
+                web.legal(from).for_each(|(to, cost)| into[to as usize].push((from, cost)));
+            }
+            let left = dijkstra(count, goal, |to| into[to as usize].clone());
+            let bound = |left: u64| pick(rng, &[0, left / 2, left.saturating_sub(unit), left]);
+            web.bounds = left.into_iter().map(|left| left.unwrap_or(u64::MAX)).map(bound).collect();
+        }
+        web
+    }
+
+    fn legal(&self, from: u32) -> impl Iterator<Item = (u32, u64)> {
+        self.edges[from as usize].iter().flatten().copied()
+    }
+
+    fn least(&self, cost: impl Fn(u64) -> u64) -> Option<u64> {
+        let edges = |from| self.legal(from).map(|(to, step)| (to, cost(step))).collect();
+        dijkstra(self.edges.len(), 0, edges)[self.goal as usize]
+    }
+
+    fn earliest(&self) -> Option<u64> {
+        let edges = |from: u32| {
+            let open = self.legal(from / 3).filter(|(to, _)| to % 3 != from % 3);
+            open.map(|(to, _)| (to * 3 + (from + 1) % 3, 1)).collect()
+        };
+        let ticks = dijkstra(self.edges.len() * 3, 0, edges);
+        ticks[self.goal as usize * 3..][..3].iter().flatten().copied().min()
+    }
+}
+
+fn resumed<S, M>(solve: impl FnMut() -> Outcome<S, M>) -> Outcome<S, M> {
+    std::iter::repeat_with(solve)
+        .find(|outcome| !matches!(outcome, Err(SearchError::OutOfExpansions { .. })))
+        .unwrap()
+}
+
+/// Checks each engine's answer, and returns the moves of its solution.
+fn solve<B: Ballast>(web: &Web, pause: u64) -> [Option<Vec<usize>>; 4] {
+    let search = || Search::new(web, Node::<B>::default()).max_expansions(pause);
+    let (mut bfs, mut astar) = (search().run(Bfs::new()), search().run(Astar::new()));
+    let mut layered = search().run(gridseek::Layered::new());
+    let least = web.least(|cost| cost);
+    let mut bounded = search().within_cost(least.unwrap_or(0)).run(Astar::new());
+    let found = [
+        resumed(|| bfs.solve()),
+        resumed(|| layered.solve()),
+        resumed(|| astar.solve()),
+        resumed(|| bounded.solve()),
+    ]
+    .map(Result::unwrap);
+    let length = |engine: usize| found[engine].as_ref().map(|found| found.len() as u64);
+    let cost = |engine: usize| found[engine].as_ref().map(|found| found.cost());
+    assert_eq!((length(0), length(1)), (web.least(|_| 1), web.earliest()));
+    assert_eq!((cost(2), cost(3)), (least, least));
+    found.map(|found| Some(found?.into_parts().1))
+}
+
+#[test]
+fn neither_slots_nor_pauses_nor_the_size_of_a_state_change_a_solution() {
+    for_seeds(250, |rng| {
+        let web = Web::random(rng);
+        let plain = solve::<()>(&Web { slots: Slots::None, ..web.clone() }, u64::MAX);
+        assert_eq!(solve::<()>(&web, u64::MAX), plain);
+        assert_eq!(solve::<()>(&web, rng.u64(1..40)), plain);
+        let (web, pause) = (Web { slots: Slots::random(rng, 900), ..web }, rng.u64(1..400));
+        assert_eq!(solve::<u64>(&web, pause), plain);
+        assert_eq!(solve::<[u64; 8]>(&web, pause), plain);
+        assert_eq!(solve::<String>(&web, pause), plain);
+    });
+}
+
+#[test]
+fn every_least_cost_is_found_and_traced() {
+    for_seeds(150, |rng| {
+        let web = Web::random(rng);
+        let expected = dijkstra(web.edges.len(), 0, |from| web.legal(from).collect());
+        let (mut walk, mut found) =
+            (Search::new(&web, Node(0, ())).cheapest_first(), vec![None; expected.len()]);
+        while let Some(visit) = walk.next() {
+            let visit = visit.unwrap();
+            assert_eq!(found[visit.state.0 as usize].replace(visit.distance), None);
+            assert_eq!(walk.route_to(&visit.state).unwrap().cost(), visit.distance);
+        }
+        assert_eq!(found, expected);
+    });
+}
