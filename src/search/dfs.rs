@@ -1,10 +1,11 @@
 //! Least cost, depth first: passes of branch and bound under a rising bound on cost.
 //!
-//! There is no recursion. One stack holds the states that wait their turn, and another the path.
+//! One stack holds the states that wait their turn, and another the path, so depth is no limit.
 
 use std::hash::Hash;
 use std::task::Poll;
 
+use super::descent::{Descent, Unwound, Waiting, levels};
 use super::heap::stack_heap_bytes;
 use super::memo::Memo;
 use super::passes::Passes;
@@ -14,26 +15,19 @@ use crate::rules::{DEAD_END, Rules};
 
 /// A tree this deep cannot be bushy, so the table is cheap here, and cycles are likely.
 const DEEP: usize = 128;
+/// Before this many expansions, following the best route again costs more than it saves.
+const WORTH_RETRACING: u64 = 100;
 /// Expansions allowed to a search that nothing else would stop.
 const PATIENCE: u64 = 1 << 34;
 /// The same with no bound of any kind or with the table in use: more than `bfs` could hold by default.
 const SHORT_PATIENCE: u64 = 1 << 28;
-
-/// A state that waits its turn on the stack.
-#[derive(Clone, Debug)]
-struct Waiting<S, M> {
-    state: S,
-    by: Option<M>,
-    cost: u64,
-    bound: u64,
-    depth: u32,
-}
 
 /// The engine behind [`Search::dfs`], with its memory. See [`Search::run`].
 #[derive(Clone, Debug)]
 pub struct Dfs<S, M> {
     waiting: Vec<Waiting<S, M>>,
     path: Vec<S>,
+    unwound: Unwound<S>,
     memo: Memo<S>,
     passes: Passes,
     /// The route to the best goal so far or, without one, to the closest state.
@@ -41,6 +35,9 @@ pub struct Dfs<S, M> {
     /// How much of `best` is still the start of `path`, and need not be copied again.
     shared: usize,
     best_bound: u64,
+    /// Whether the pass is still following `best`. It goes that way first, because a goal is likelier
+    /// near the closest state than anywhere else.
+    is_retracing: bool,
     best_cost: Option<u64>,
     expansions: u64,
     /// Whether the table must not rest, because only it can catch a cycle of free moves.
@@ -48,7 +45,7 @@ pub struct Dfs<S, M> {
     /// Whether the bound on moves has been met, so that the table must count moves as well as cost.
     counts_moves: bool,
     overflowed: bool,
-    /// Whether no route that fits is a solution, and any other is now looked for at no cost.
+    /// Whether no route that fits is a solution, and any other is now looked for.
     beyond_u64: bool,
     cut_off: bool,
     done: bool,
@@ -61,11 +58,13 @@ impl<S, M> Dfs<S, M> {
         Self {
             waiting: Vec::new(),
             path: Vec::new(),
+            unwound: Unwound { path: Vec::new(), closest: Vec::new() },
             memo: Memo::default(),
             passes: Passes::default(),
             best: Vec::new(),
             shared: 0,
             best_bound: DEAD_END,
+            is_retracing: false,
             best_cost: None,
             expansions: 0,
             free_moves: false,
@@ -84,7 +83,7 @@ impl<S, M> Default for Dfs<S, M> {
     }
 }
 
-impl<S: Clone + Eq + Hash, M> Dfs<S, M> {
+impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
     fn heap_bytes(&self) -> usize {
         let waiting = self.waiting.iter().rev().map(|node| &node.state);
         stack_heap_bytes(waiting, self.waiting.len())
@@ -136,12 +135,15 @@ impl<S: Clone + Eq + Hash, M> Dfs<S, M> {
                 self.waiting.push(Waiting {
                     state: start.clone(),
                     by: None,
-                    cost: 0,
+                    cost: if self.beyond_u64 { u64::MAX } else { 0 },
                     bound,
                     depth: 0,
+                    is_free: false,
                 });
             }
         }
+        self.is_retracing =
+            self.expansions > WORTH_RETRACING && put_on_top(&mut self.waiting, &self.best[0]);
     }
 
     fn finish_pass<R: Rules<S>>(&mut self, search: &Search<R, S>) {
@@ -169,10 +171,16 @@ impl<S: Clone + Eq + Hash, M> Dfs<S, M> {
     /// Keeps the route along the path to the state on top of the stack.
     #[inline(never)]
     fn keep_route(&mut self, bound: u64) {
+        self.follow_path();
+        self.best.extend(self.waiting.last().map(|node| node.state.clone()));
+        self.best_bound = bound;
+    }
+
+    /// Makes the best route the same as the path.
+    fn follow_path(&mut self) {
         self.best.truncate(self.shared);
         self.best.extend_from_slice(&self.path[self.shared..]);
-        self.best.extend(self.waiting.last().map(|node| node.state.clone()));
-        (self.shared, self.best_bound) = (self.path.len(), bound);
+        self.shared = self.path.len();
     }
 
     /// Takes the goal on top of the stack. From now on only a cheaper one matters.
@@ -181,7 +189,7 @@ impl<S: Clone + Eq + Hash, M> Dfs<S, M> {
         if self.best_cost.is_none_or(|best| cost < best) {
             self.keep_route(0);
             (self.best_cost, self.passes.ceiling) = (Some(cost), cost.saturating_sub(1));
-            self.done = cost <= self.passes.floor;
+            self.done = cost <= self.passes.floor || self.beyond_u64;
         }
         self.waiting.truncate(if self.done { 0 } else { self.waiting.len() - 1 });
     }
@@ -201,7 +209,8 @@ impl<S: Clone + Eq + Hash, M> Dfs<S, M> {
         let held = self.waiting.len() + self.path.len();
         let weigh_at = held + held / 8 + (1 << 16) / size_of::<Waiting<S, M>>() + 1;
         while let Some(node) = self.waiting.last() {
-            let (depth, cost, bound) = (node.depth as usize, node.cost, node.bound);
+            let (depth, cost, bound, is_free) =
+                (node.depth as usize, node.cost, node.bound, node.is_free);
             self.path.truncate(depth);
             self.shared = self.shared.min(depth);
             self.memo.check_slot(&node.state, rules);
@@ -225,22 +234,33 @@ impl<S: Clone + Eq + Hash, M> Dfs<S, M> {
             if self.expansions == stop || self.waiting.len() + depth > weigh_at {
                 return Poll::Ready(false);
             }
-            if self.memo.is_awake(self.expansions) || self.free_moves || depth > DEEP {
-                match self.look_up(search, slice) {
+            self.free_moves |= is_free;
+            let is_awake = self.memo.is_awake(self.expansions);
+            if is_awake
+                || self.free_moves
+                || depth > DEEP
+                || cost.wrapping_add(bound) < self.passes.near_root
+            {
+                match self.look_up(search, slice, is_awake) {
                     Poll::Pending => return Poll::Pending,
                     Poll::Ready(false) => continue,
                     Poll::Ready(true) => {}
                 }
             }
-            self.expansions += 1;
-            self.expand(rules);
+            let rests_until = if self.free_moves { 0 } else { self.memo.rests_until() };
+            self.expand(rules, stop.min(rests_until).saturating_sub(self.expansions + 1), deepest);
         }
         Poll::Ready(true)
     }
 
     /// Asks the table whether the state on top of the stack is worth expanding, and drops it if not.
     #[inline(never)]
-    fn look_up<R: Rules<S>>(&mut self, search: &Search<R, S>, slice: &mut Slice) -> Poll<bool> {
+    fn look_up<R: Rules<S>>(
+        &mut self,
+        search: &Search<R, S>,
+        slice: &mut Slice,
+        is_awake: bool,
+    ) -> Poll<bool> {
         if !self.memo.upkeep(slice, &search.rules) {
             return Poll::Pending;
         }
@@ -248,46 +268,57 @@ impl<S: Clone + Eq + Hash, M> Dfs<S, M> {
             let moves = if self.counts_moves { node.depth } else { 0 };
             !self.memo.admit(&node.state, node.cost, moves, self.passes.number, &search.rules)
         };
-        Poll::Ready(self.waiting.pop_if(is_useless).is_none())
+        let is_hit = self.waiting.pop_if(is_useless).is_some();
+        if is_awake {
+            self.memo.settle(is_hit);
+        }
+        Poll::Ready(!is_hit)
     }
 
-    /// Moves the state on top of the stack to the path, and stacks its successors.
+    /// Expands the state on top of the stack, and up to `more` below it that need no closer look.
     #[inline(always)]
-    fn expand<R: Rules<S, Move = M>>(&mut self, rules: &R) {
-        let Some(Waiting { state, by, cost: so_far, depth, .. }) = self.waiting.pop() else {
-            return;
+    fn expand<R: Rules<S, Move = M>>(&mut self, rules: &R, more: u64, deepest: u64) {
+        let Some(Waiting { state, by, cost, depth, .. }) = self.waiting.pop() else { return };
+        self.is_retracing &= self.best.get(self.path.len()) == Some(&state);
+        let hint = self.best.get(self.path.len() + 1).filter(|_| self.is_retracing);
+        let (held, more) = (self.waiting.len(), if hint.is_some() { 0 } else { more });
+        let mut descent = Descent {
+            rules,
+            passes: self.passes,
+            left: more,
+            spare: None,
+            too_deep: deepest.min(DEEP as u64).min((depth + levels::<S>()).into()) as u32,
+            closest_bound: self.best_bound,
+            closest_depth: u32::MAX,
+            first_depth: depth,
+            beyond_u64: self.beyond_u64,
+            overflowed: self.overflowed,
+            waiting: &mut self.waiting,
+            unwound: &mut self.unwound,
         };
-        let counted = if self.beyond_u64 { 0 } else { u64::MAX };
-        rules.expand(
-            &state,
-            by.as_ref(),
-            #[inline(always)]
-            |mv, next, step| {
-                let bound = rules.lower_bound(&next);
-                if bound == DEAD_END {
-                    return;
-                }
-                let Some(cost) = so_far.checked_add(step & counted) else {
-                    self.overflowed = true;
-                    return;
-                };
-                if self.passes.admits(cost.saturating_add(bound & counted))
-                    && next != state
-                    && Some(&next) != self.path.last()
-                {
-                    self.free_moves |= step == 0;
-                    self.waiting.push(Waiting {
-                        state: next,
-                        by: Some(mv),
-                        cost,
-                        bound,
-                        depth: depth + 1,
-                    });
-                }
-            },
-        );
+        descent.descend(&state, self.path.last().unwrap_or(&state), by.as_ref(), cost, depth);
+        self.expansions += 1 + more - descent.spare.unwrap_or(descent.left);
+        (self.passes.below_cut, self.overflowed) = (descent.passes.below_cut, descent.overflowed);
+        self.best_bound = descent.closest_bound;
+
+        let stacked = &mut self.waiting[held..];
+        stacked.reverse();
+        self.is_retracing = hint.is_some_and(|hint| put_on_top(stacked, hint));
         self.path.push(state);
+        if !self.unwound.closest.is_empty() {
+            self.follow_path();
+            self.best.extend(self.unwound.closest.drain(..).rev());
+        }
+        while let Some(state) = self.unwound.path.pop() {
+            self.path.push(state);
+        }
     }
+}
+
+/// Moves a state to the top of a stack, and tells whether it was there at all.
+fn put_on_top<S: Eq, M>(stack: &mut [Waiting<S, M>], state: &S) -> bool {
+    let place = stack.iter().rposition(|node| node.state == *state);
+    place.map(|place| stack[place..].rotate_left(1)).is_some()
 }
 
 impl<S: Clone + Eq + Hash, R: Rules<S>> Engine<R, S> for Dfs<S, R::Move> {
@@ -295,13 +326,14 @@ impl<S: Clone + Eq + Hash, R: Rules<S>> Engine<R, S> for Dfs<S, R::Move> {
     type Frames = ();
 
     fn begin(&mut self, search: &Search<R, S>) {
-        let Self { mut waiting, mut path, mut best, memo, .. } = std::mem::take(self);
+        let Self { mut waiting, mut path, mut best, mut unwound, memo, .. } = std::mem::take(self);
         waiting.clear();
-        path.clear();
-        best.clear();
-        waiting.reserve(16);
-        path.reserve(16);
-        *self = Self { waiting, path, best, memo, ..Self::new() };
+        waiting.reserve(20);
+        for list in [&mut path, &mut best, &mut unwound.path, &mut unwound.closest] {
+            list.clear();
+            list.reserve(1000 / size_of::<S>().max(24));
+        }
+        *self = Self { waiting, path, best, unwound, memo, ..Self::new() };
         self.forget(search);
         if let Some((bound, start)) = search
             .starts()

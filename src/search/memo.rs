@@ -94,7 +94,7 @@ impl<S: Clone + Eq + Hash> Memo<S> {
         self.store.reset(slot);
         self.rivals.clear();
         self.owners.clear();
-        (self.full, self.credit, self.wake_at, self.lookups, self.repeats) = (false, 0, 64, 0, 0);
+        (self.full, self.credit, self.wake_at, self.lookups, self.repeats) = (false, 0, 256, 0, 0);
     }
 
     #[inline(always)]
@@ -116,6 +116,18 @@ impl<S: Clone + Eq + Hash> Memo<S> {
             self.wake_at = expansions * 2;
         }
         self.credit > 0
+    }
+
+    /// Pays for a lookup made while awake.
+    #[inline]
+    pub fn settle(&mut self, is_hit: bool) {
+        self.credit = self.credit - 1 + u64::from(is_hit) * CREDIT_PER_HIT;
+    }
+
+    /// The count of expansions up to which the table will not be used.
+    #[inline(always)]
+    pub fn rests_until(&self) -> u64 {
+        if self.credit > 0 { 0 } else { self.wake_at }
     }
 
     /// Makes room within half of the memory budget, or else stops taking states. `false`: not done
@@ -148,7 +160,6 @@ impl<S: Clone + Eq + Hash> Memo<S> {
         rules: &impl Rules<S>,
     ) -> bool {
         self.lookups += 1;
-        self.credit = self.credit.saturating_sub(1);
         let label = Label { cost, moves, pass, rival: NONE };
         let at = if self.full {
             self.store.find(state, rules)
@@ -166,7 +177,6 @@ impl<S: Clone + Eq + Hash> Memo<S> {
                 && old.moves <= moves
                 && (old.pass == pass || (old.cost, old.moves) != (cost, moves))
             {
-                self.credit += CREDIT_PER_HIT;
                 return false;
             }
             if cost <= old.cost && moves <= old.moves {

@@ -12,6 +12,7 @@ mod budget;
 mod builder;
 mod clock;
 mod closures;
+mod descent;
 mod dfs;
 mod error;
 mod graph;

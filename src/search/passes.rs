@@ -5,6 +5,13 @@
 //! grow slowly the bound takes ever longer strides, and a pass that overshoots is abandoned for a
 //! shorter stride. The idea is from Budgeted Tree Search (Helmert and others, 2019).
 
+use std::ops::Range;
+
+use crate::rules::rarely;
+
+/// How many states may count as near the root. Fewer seldom meet, and more take memory.
+const NEAR_ROOT: Range<u64> = 100..1 << 19;
+
 /// The rising bound, and what steers it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Passes {
@@ -19,8 +26,12 @@ pub(super) struct Passes {
     pub below_cut: u64,
     /// The expansions and repeats before this pass.
     began: (u64, u64),
-    /// The expansions of the last pass that finished.
+    /// The expansions and ceiling of the last pass that finished.
     last_work: u64,
+    last_ceiling: u64,
+    /// A route that must cost less than this is near the root of a bushy tree. States there are few,
+    /// and each has many below it, so it always pays to look them up in the table.
+    pub near_root: u64,
     /// The count of expansions at which this pass is abandoned.
     pub abandon_at: u64,
 }
@@ -40,10 +51,13 @@ impl Passes {
     /// Whether a route that must cost this much belongs in the pass. If not, that is noted.
     #[inline(always)]
     pub fn admits(&mut self, cost: u64) -> bool {
-        if cost > self.ceiling {
-            self.below_cut = self.below_cut.min(cost - 1);
+        if cost <= self.ceiling {
+            return true;
         }
-        cost <= self.ceiling
+        if cost <= self.below_cut {
+            self.below_cut = rarely(cost - 1);
+        }
+        false
     }
 
     /// Sets the floor and the stride after a finished pass.
@@ -56,6 +70,9 @@ impl Passes {
         } else {
             self.stride
         };
-        (self.floor, self.last_work) = (least_cut, work);
+        if work >= 4 * self.last_work && NEAR_ROOT.contains(&self.last_work) {
+            self.near_root = self.last_ceiling + 1;
+        }
+        (self.floor, self.last_work, self.last_ceiling) = (least_cut, work, self.ceiling);
     }
 }
