@@ -136,7 +136,12 @@ impl<T> Grid<T> {
     /// The positions after `from`, step by step, to the edge. A step of nothing gives none.
     pub fn ray(&self, from: Pos, step: impl Into<Offset>) -> impl Iterator<Item = Pos> + Clone {
         let step = step.into();
-        std::iter::successors(Some(from + step), move |&pos| Some(pos + step))
-            .take_while(move |&pos| step != Offset::STAY && self.contains(pos))
+        let mut next = if step == Offset::STAY { Pos::new(-1, -1) } else { from + step };
+        std::iter::from_fn(move || {
+            let pos = Some(next).filter(|&pos| self.contains(pos))?;
+            // From on the grid, a sum that wraps is negative, and so off it.
+            next = Pos::new(pos.row.wrapping_add(step.row), pos.col.wrapping_add(step.col));
+            Some(pos)
+        })
     }
 }

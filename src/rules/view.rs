@@ -111,7 +111,10 @@ pub(super) fn each_move<M>(
         take_next!();
         take_next!();
     }
-    moves.try_for_each(take)
+    for mv in moves {
+ take(mv)?;
+ }
+ Flow::Continue(())
 }
 
 /// Visits the result of one move, as [`Rules::attempt`] does.

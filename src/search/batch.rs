@@ -151,9 +151,9 @@ impl<S: Clone + Eq, L: Link> Batch<S, L> {
         }
     }
 
-    /// Adds the plain states to the ends of these vectors.
+    /// Moves the plain states to the ends of these vectors.
     #[inline(always)]
-    pub fn append_to(&self, states: &mut Vec<S>, links: &mut Vec<L>) {
+    pub fn append_to(&mut self, states: &mut Vec<S>, links: &mut Vec<L>) {
         let Some(places) = &self.places else { return };
         // Most batches are short. Copying a fixed number and cutting back takes no call and no guess.
         let end = states.len() + self.len;
@@ -165,6 +165,7 @@ impl<S: Clone + Eq, L: Link> Batch<S, L> {
         }
         states.truncate(end);
         links.truncate(end);
+        self.len = 0;
     }
 
     /// Hands over each state with its place.
@@ -298,7 +299,7 @@ fn fill<'a, S: Clone + Eq, L: Link, M: Mark>(
 /// A loop that never runs. In an innermost loop, the x86 compiler turns conditional moves back into
 /// branches, which doubles the time of a search. A loop that holds this one is not innermost.
 #[inline(always)]
-fn keep_branch_free(mut number: usize, never: usize) {
+pub(super) fn keep_branch_free(mut number: usize, never: usize) {
     while number >= never {
         number = number.wrapping_mul(3);
     }

@@ -16,6 +16,7 @@ mod descent;
 mod dfs;
 mod error;
 mod graph;
+mod hashed;
 mod heap;
 mod index;
 mod layered;

@@ -7,11 +7,11 @@
 use std::hash::Hash;
 
 use super::batch::{Batch, Limits, Sources, is_plain};
+use super::hashed::{add_batch, claim, is_orphan};
 use super::heap::HeapEstimate;
 use super::index::{Index, place_among};
 use super::link::{Link, Stored};
 use super::mark::Mark;
-use super::table::{Bucket, Buckets, Entry};
 use super::{NONE, SearchError, Slice};
 use crate::rules::{Cycle, Rules, Slot};
 
@@ -190,7 +190,7 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
         self.index.table.buckets().prefetch(hashes.iter().copied());
         let is_simple = !cfg!(debug_assertions) && self.index.is_still();
         if is_simple && !self.index.is_crowded(self.len() + hashes.len()) {
-            add_hashed(
+            add_batch(
                 self.index.table.buckets_mut(),
                 batch,
                 &hashes,
@@ -295,55 +295,4 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
         self.states.try_reserve_exact(more).map_err(|_| slice.out_of_memory())?;
         self.links.try_reserve_exact(more).map_err(|_| slice.out_of_memory())
     }
-}
-
-/// Whether a successor's source was beaten within its own batch. One by one, that source would not
-/// have been expanded.
-#[inline(always)]
-fn is_orphan<L: Link>(link: L, links: &[L]) -> bool {
-    L::HAS_COST && links[link.parent() as usize].is_beaten()
-}
-
-/// Enters the next number in the table, where a probe ended. `Err`: the state has as good a way
-/// already, under this number.
-#[inline(always)]
-fn claim<L: Link>(
-    buckets: &mut Buckets<&mut [Bucket]>,
-    probed: Result<Entry, usize>,
-    hash: u64,
-    link: L,
-    links: &mut [L],
-) -> Result<(), usize> {
-    match probed {
-        Err(place) => buckets.put(place, hash, links.len()),
-        Ok(old) if L::HAS_COST && link.cost() < links[old.number].cost() => {
-            links[old.number].beat();
-            buckets.renumber(old, links.len());
-        }
-        Ok(old) => return Err(old.number),
-    }
-    Ok(())
-}
-
-/// Moves the new states of a batch into a store whose table has room for them all.
-#[inline(never)]
-fn add_hashed<S: Clone + Eq, L: Link>(
-    mut buckets: Buckets<&mut [Bucket]>,
-    batch: &mut Batch<S, L>,
-    hashes: &[u64],
-    states: &mut Vec<S>,
-    links: &mut Vec<L>,
-) {
-    batch.drain(
-        #[inline(always)]
-        |at, state, link| {
-            let probed = buckets.find(hashes[at], |number| states[number] == state);
-            if !is_orphan(link, links)
-                && claim(&mut buckets, probed, hashes[at], link, links).is_ok()
-            {
-                states.push(state);
-                links.push(link);
-            }
-        },
-    );
 }

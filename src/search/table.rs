@@ -10,6 +10,7 @@
 
 use std::collections::TryReserveError;
 use std::hash::{BuildHasher, Hash};
+use std::hint::select_unpredictable;
 use std::ops::Deref;
 
 use rustc_hash::FxBuildHasher;
@@ -43,6 +44,17 @@ fn head_of(bucket: &Bucket) -> u64 {
 fn hits_in(head: u64, hash: u64) -> u64 {
     let differ = head ^ (tag_of(hash) * ONES);
     differ.wrapping_sub(ONES) & !differ & ONES << 7
+}
+
+/// Which four bytes of a bucket hold the number for the first hit.
+#[inline(always)]
+fn word_of(hits: u64) -> usize {
+    (2 + hits.trailing_zeros() as usize / 8) % 8
+}
+
+#[inline(always)]
+fn number_in(bucket: &Bucket, word: usize) -> usize {
+    u32::from_le_bytes(bucket.as_chunks().0[word]) as usize
 }
 
 #[inline(always)]
@@ -140,6 +152,17 @@ pub(super) struct Entry {
     word: usize,
 }
 
+/// What the first look at a hash's bucket tells.
+#[derive(Clone, Copy)]
+pub(super) struct Glance {
+    /// The first state whose tag fits.
+    pub number: usize,
+    /// Whether there is such a state, or else room for one.
+    pub is_enough: bool,
+    is_new: bool,
+    place: usize,
+}
+
 /// The buckets of a table that is ready. Held for a whole batch, they stay in registers.
 pub(super) struct Buckets<B>(B);
 
@@ -162,6 +185,17 @@ impl<B: Deref<Target = [Bucket]>> Buckets<B> {
         }
     }
 
+    /// Looks at one bucket without a branch. Where no tag fits, the number is `otherwise`.
+    #[inline(always)]
+    pub fn glance(&self, hash: u64, otherwise: usize) -> Glance {
+        let place = self.home(hash);
+        let bucket = &self.0[place];
+        let hits = hits_in(head_of(bucket), hash);
+        let number = select_unpredictable(hits == 0, otherwise, number_in(bucket, word_of(hits)));
+        let is_enough = hits | (count_in(head_of(bucket)) ^ ENTRIES) as u64 != 0;
+        Glance { number, is_enough, is_new: hits == 0, place }
+    }
+
     /// The entry of the state that `matches`, or else the place where it belongs.
     #[inline(always)]
     pub fn find(&self, hash: u64, mut matches: impl FnMut(usize) -> bool) -> Result<Entry, usize> {
@@ -170,8 +204,8 @@ impl<B: Deref<Target = [Bucket]>> Buckets<B> {
             let bucket = &self.0[place];
             let mut hits = hits_in(head_of(bucket), hash);
             while hits != 0 {
-                let word = (2 + hits.trailing_zeros() as usize / 8) % 8;
-                let number = u32::from_le_bytes(bucket.as_chunks().0[word]) as usize;
+                let word = word_of(hits);
+                let number = number_in(bucket, word);
                 if matches(number) {
                     return Ok(Entry { number, place, word });
                 }
@@ -189,11 +223,24 @@ impl Buckets<&mut [Bucket]> {
     /// Fills a place that [`Self::find`] gave.
     #[inline(always)]
     pub fn put(&mut self, place: usize, hash: u64, number: usize) {
+        self.put_if(true, place, hash, number);
+    }
+
+    /// Adds a state if a glance that was enough found none, and tells whether it did.
+    #[inline(always)]
+    pub fn put_if_new(&mut self, glance: Glance, hash: u64, number: usize) -> bool {
+        self.put_if(glance.is_new, glance.place, hash, number);
+        glance.is_new
+    }
+
+    /// The number is written anyway: beyond the entries or, in a full bucket, under the head.
+    #[inline(always)]
+    fn put_if(&mut self, is_new: bool, place: usize, hash: u64, number: usize) {
         let bucket = &mut self.0[place];
-        let (head, count) = (head_of(bucket), count_in(head_of(bucket)));
+        let (head, count) = (head_of(bucket), count_in(head_of(bucket)) % 8);
+        let filled = head + (1 << 56) + (tag_of(hash) << (8 * count));
         bucket.as_chunks_mut().0[(2 + count) % 8] = (number as u32).to_le_bytes();
-        bucket.as_chunks_mut().0[0] =
-            (head + (1 << 56) + (tag_of(hash) << (8 * count))).to_le_bytes();
+        bucket.as_chunks_mut().0[0] = select_unpredictable(is_new, filled, head).to_le_bytes();
     }
 
     /// Gives an entry's state a new number.

@@ -1,0 +1,109 @@
+//! Adding states to the hash table, a batch at a time.
+//!
+//! Whether a state is new cannot be guessed, but the first look at its bucket nearly always settles
+//! it. For plain states that look takes no branch, and the rest are probed in full.
+
+use std::hint::black_box;
+
+use super::batch::{Batch, is_plain, keep_branch_free};
+use super::link::Link;
+use super::table::{Bucket, Buckets, Entry};
+use crate::rules::rarely;
+
+/// Whether a successor's source was beaten within its own batch. One by one, that source would not
+/// have been expanded.
+#[inline(always)]
+pub(super) fn is_orphan<L: Link>(link: L, links: &[L]) -> bool {
+    L::HAS_COST && links[link.parent() as usize].is_beaten()
+}
+
+/// Enters the number after those of `links` in the table, where a probe ended. `Err`: the state has
+/// as good a way already, under this number.
+#[inline(always)]
+pub(super) fn claim<L: Link>(
+    buckets: &mut Buckets<&mut [Bucket]>,
+    probed: Result<Entry, usize>,
+    hash: u64,
+    link: L,
+    links: &mut [L],
+) -> Result<(), usize> {
+    match probed {
+        Err(place) => buckets.put(place, hash, links.len()),
+        Ok(old) if L::HAS_COST && link.cost() < links[old.number].cost() => {
+            links[old.number].beat();
+            buckets.renumber(old, links.len());
+        }
+        Ok(old) => return Err(old.number),
+    }
+    Ok(())
+}
+
+/// Probes for a state, and tells whether it now has the number after those of `links`.
+#[inline(always)]
+fn enter<S: Eq, L: Link>(
+    buckets: &mut Buckets<&mut [Bucket]>,
+    (state, link, hash): (&S, L, u64),
+    states: &[S],
+    links: &mut [L],
+) -> bool {
+    let probed = buckets.find(hash, |number| states[number] == *state);
+    !is_orphan(link, links) && claim(buckets, probed, hash, link, links).is_ok()
+}
+
+/// Moves the new states of a batch into a store whose table has room for them all.
+#[inline(never)]
+pub(super) fn add_batch<S: Clone + Eq, L: Link>(
+    mut buckets: Buckets<&mut [Bucket]>,
+    batch: &mut Batch<S, L>,
+    hashes: &[u64],
+    states: &mut Vec<S>,
+    links: &mut Vec<L>,
+) {
+    if is_plain::<S>() {
+        let known = states.len();
+        batch.append_to(states, links);
+        let len = sift(buckets, hashes, known, states, links);
+        states.truncate(len);
+        return links.truncate(len);
+    }
+    batch.drain(
+        #[inline(always)]
+        |at, state, link| {
+            if enter(&mut buckets, (&state, link, hashes[at]), states, links) {
+                states.push(state);
+                links.push(link);
+            }
+        },
+    );
+}
+
+/// Moves up the new ones among the states from `known` on, and returns where they end.
+#[inline(never)]
+fn sift<S: Clone + Eq, L: Link>(
+    mut buckets: Buckets<&mut [Bucket]>,
+    hashes: &[u64],
+    known: usize,
+    states: &mut [S],
+    links: &mut [L],
+) -> usize {
+    let (links, mut len, never) = (&mut links[..states.len()], known, black_box(usize::MAX));
+    for (at, &hash) in (known..states.len()).zip(hashes) {
+        let (state, link) = (states[at].clone(), links[at]);
+        // With no likely match, a state is compared with itself, so that the answer is nearly
+        // always the same.
+        let glance = buckets.glance(hash, at);
+        let is_new = if glance.is_enough
+            && states[glance.number] == state
+            && !(L::HAS_COST && link.cost() < links[glance.number].cost())
+            && !is_orphan(link, links)
+        {
+            buckets.put_if_new(glance, hash, len)
+        } else {
+            rarely(enter(&mut buckets, (&state, link, hash), states, &mut links[..len]))
+        };
+        (states[len], links[len]) = (state, link);
+        len += usize::from(is_new);
+        keep_branch_free(at, never);
+    }
+    len
+}
