@@ -129,7 +129,7 @@ impl<T> Grid<T> {
         let (rows, cols) = (self.rows as u32, self.cols as u32);
         steps
             .into_iter()
-            .map(move |step| pos + step)
+            .map(move |step| pos.wrapping_add(step))
             .filter(move |to| (to.row as u32) < rows && (to.col as u32) < cols)
     }
 
@@ -139,8 +139,7 @@ impl<T> Grid<T> {
         let mut next = if step == Offset::STAY { Pos::new(-1, -1) } else { from + step };
         std::iter::from_fn(move || {
             let pos = Some(next).filter(|&pos| self.contains(pos))?;
-            // From on the grid, a sum that wraps is negative, and so off it.
-            next = Pos::new(pos.row.wrapping_add(step.row), pos.col.wrapping_add(step.col));
+            next = pos.wrapping_add(step);
             Some(pos)
         })
     }

@@ -1,5 +1,6 @@
 //! Where a cell is, and the ways to get to another.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::{Add, AddAssign, Mul, Neg, Sub};
@@ -19,7 +20,7 @@ use crate::rules::Move;
 /// assert_eq!(pos - Pos::new(0, 1), Offset::new(2, 2));
 /// assert_eq!(pos.manhattan(Pos::new(0, 0)), 5);
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Pos {
     /// Counted from the top.
@@ -42,6 +43,13 @@ impl Pos {
         Self::new(row as i32, col as i32)
     }
 
+    /// Quicker than `+`, and on a grid exactly when that is, if `self` is on it or the step is a
+    /// king's.
+    #[inline]
+    pub(super) const fn wrapping_add(self, step: Offset) -> Self {
+        Self::new(self.row.wrapping_add(step.row), self.col.wrapping_add(step.col))
+    }
+
     /// The number of four-way steps to `other`.
     #[inline]
     #[must_use]
@@ -60,6 +68,22 @@ impl Pos {
     #[must_use]
     pub fn euclidean(self, other: Self) -> f64 {
         f64::from(self.row.abs_diff(other.row)).hypot(self.col.abs_diff(other.col).into())
+    }
+}
+
+/// By row and then by column, as one comparison.
+impl Ord for Pos {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        let rank = |pos: &Self| (i64::from(pos.row) << 32) + i64::from(pos.col.abs_diff(i32::MIN));
+        rank(self).cmp(&rank(other))
+    }
+}
+
+impl PartialOrd for Pos {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

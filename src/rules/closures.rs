@@ -47,6 +47,9 @@ pub struct MoveList<L, F, G> {
     pub(crate) moves: L,
     pub(crate) apply: F,
     pub(crate) is_goal: G,
+    /// A `true` that the compiler cannot see. With moves that it cannot see either, it would
+    /// otherwise branch on whether each is legal.
+    pub(crate) always: bool,
 }
 
 impl<S: Clone, L, F, G> Rules<S> for MoveList<L, F, G>
@@ -72,7 +75,7 @@ where
                     return Flow::Continue(());
                 }
                 let apply = |mv| (self.apply)(state, mv);
-                try_move::<_, _, ALL>(state, mv, apply, |mv, _| mv.cost(), &mut visit)
+                try_move::<_, _, ALL>(state, mv, apply, |mv, _| mv.cost(), self.always, &mut visit)
             },
         )
     }

@@ -112,25 +112,26 @@ pub(super) fn each_move<M>(
         take_next!();
     }
     for mv in moves {
- take(mv)?;
- }
- Flow::Continue(())
+        take(mv)?;
+    }
+    Flow::Continue(())
 }
 
-/// Visits the result of one move, as [`Rules::attempt`] does.
+/// Visits the result of one move, as [`Rules::attempt`] does. `always` is `true`.
 #[inline(always)]
 pub(super) fn try_move<S: Clone, M: Clone, const ALL: bool>(
     state: &S,
     mv: M,
     apply: impl FnOnce(M) -> Option<S>,
     cost: impl FnOnce(&M, &S) -> u64,
+    always: bool,
     visit: &mut impl FnMut(M, S, u64, bool) -> Flow,
 ) -> Flow {
     // Choosing between two larger states costs more than a wrong guess.
     if ALL && size_of::<S>() <= 8 && !std::mem::needs_drop::<S>() {
         let mut next = None;
         let (is_legal, cost) = apply_apart(mv.clone(), apply, cost, &mut next);
-        let next = select_unpredictable(is_legal, next, Some(state.clone()));
+        let next = select_unpredictable(is_legal & always, next, Some(state.clone()));
         visit(mv, next.unwrap_or_else(|| state.clone()), cost, is_legal)
     } else if let Some(next) = apply(mv.clone()) {
         let cost = cost(&mv, &next);
@@ -176,6 +177,7 @@ pub(super) fn attempt_state<W: ?Sized, S: State<W>, const ALL: bool>(
                 |mv| state.apply(world, mv),
                 #[inline(always)]
                 |mv, next| state.step_cost(world, mv, next),
+                true,
                 &mut visit,
             )
         },

@@ -79,7 +79,7 @@ impl<S> Search<(), S> {
         F: Fn(&S, L::Item) -> Option<S>,
         G: Fn(&S) -> bool,
     {
-        Search::with_rules(MoveList { moves, apply, is_goal }, Some(start))
+        Search::with_rules(MoveList { moves, apply, is_goal, always: true }, Some(start))
     }
 
     /// A search of a world that changes, in which `successors` lists where a state at a

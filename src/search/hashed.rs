@@ -50,16 +50,18 @@ fn enter<S: Eq, L: Link>(
     !is_orphan(link, links) && claim(buckets, probed, hash, link, links).is_ok()
 }
 
-/// Moves the new states of a batch into a store whose table has room for them all.
+/// Moves the new states of a batch into a store whose table has room for them all. Unless new
+/// and known states are `is_mixed`, a branch is easily guessed, and cheaper.
 #[inline(never)]
 pub(super) fn add_batch<S: Clone + Eq, L: Link>(
     mut buckets: Buckets<&mut [Bucket]>,
     batch: &mut Batch<S, L>,
     hashes: &[u64],
+    is_mixed: bool,
     states: &mut Vec<S>,
     links: &mut Vec<L>,
 ) {
-    if is_plain::<S>() {
+    if is_plain::<S>() && is_mixed {
         let known = states.len();
         batch.append_to(states, links);
         let len = sift(buckets, hashes, known, states, links);

@@ -38,6 +38,8 @@ pub(super) struct Store<S, L, M> {
     due: usize,
     heap: HeapEstimate,
     hashes: Vec<u64>,
+    /// Whether the last hashed batch held many new states and many known ones.
+    is_mixed: bool,
 }
 
 impl<S, L, M> Default for Store<S, L, M> {
@@ -50,6 +52,7 @@ impl<S, L, M> Default for Store<S, L, M> {
             due: 0,
             heap: HeapEstimate::default(),
             hashes: Vec::new(),
+            is_mixed: true,
         }
     }
 }
@@ -188,12 +191,14 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
             |state| self.index.hash(state, rules),
         ));
         self.index.table.buckets().prefetch(hashes.iter().copied());
+        let known = self.len();
         let is_simple = !cfg!(debug_assertions) && self.index.is_still();
         if is_simple && !self.index.is_crowded(self.len() + hashes.len()) {
             add_batch(
                 self.index.table.buckets_mut(),
                 batch,
                 &hashes,
+                self.is_mixed,
                 &mut self.states,
                 &mut self.links,
             );
@@ -206,6 +211,8 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
                 }
             },
         );
+        let new = self.len() - known;
+        self.is_mixed = 6 * new.min(hashes.len() - new) > hashes.len();
         self.hashes = hashes;
     }
 

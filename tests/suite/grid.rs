@@ -160,6 +160,11 @@ fn positions_at_the_ends_of_i32() {
         (2 * u64::from(u32::MAX), u32::MAX.into())
     );
     assert_eq!((-(low - high), (low - high).turn_left().row), (high - low, i32::MAX));
+    let ends = [i32::MIN, -1, 0, 1, i32::MAX];
+    let in_order = ends.map(|row| ends.map(|col| Pos::new(row, col)));
+    assert!(in_order.as_flattened().is_sorted_by(|before, after| before < after));
+    let leap = Offset::new(i32::MAX, i32::MAX);
+    assert!(grid("ab\ncd").ray(Pos::new(1, 1) - leap, leap).eq([Pos::new(1, 1)]));
     assert_eq!(grid("a").neighbours8(high).chain(grid("a").ray(low, low - high)).count(), 0);
 }
 
