@@ -67,6 +67,34 @@ impl<T> Grid<T> {
     }
 }
 
+/// Transposing this many rows at a time keeps both the reads and the writes in the cache.
+const BAND: usize = 8;
+
+/// Transposes whole bands of rows into the first columns of `cells`. Three perfect shuffles transpose
+/// a band, and for bytes each is a few vector instructions.
+fn weave<T: Clone>(bands: &[T], cols: usize, cells: &mut [T]) {
+    let (rows, mut scratch) = (cells.len() / cols, [&bands[..BAND * cols]; 2].concat());
+    let (odd, even) = scratch.split_at_mut(BAND * cols);
+    for (band, top) in bands.chunks_exact(BAND * cols).zip((0..).step_by(BAND)) {
+        shuffle(band, odd);
+        shuffle(odd, even);
+        shuffle(even, odd);
+        for (target, part) in cells.chunks_exact_mut(rows).zip(odd.as_chunks::<BAND>().0) {
+            target[top..top + BAND].clone_from_slice(part);
+        }
+    }
+}
+
+/// Deals out the two halves of `from` in turn. Kept apart, it is known not to overlap, and vectorises.
+#[inline(never)]
+fn shuffle<T: Clone>(from: &[T], to: &mut [T]) {
+    let (upper, lower) = from.split_at(from.len() / 2);
+    for (([first, second], upper), lower) in to.as_chunks_mut().0.iter_mut().zip(upper).zip(lower) {
+        first.clone_from(upper);
+        second.clone_from(lower);
+    }
+}
+
 /// Collects a row or column that is to go before number `at` of `count`, each `length` long.
 #[track_caller]
 fn new_line<T>(
@@ -172,11 +200,13 @@ impl<T: Clone> Grid<T> {
 
     /// Turns rows into columns.
     pub fn transpose(&mut self) {
-        // A band of rows at a time keeps both the reads and the writes in the cache.
-        const BAND: usize = 8;
         let (rows, cols) = (self.rows, self.cols);
         let mut cells = self.cells.clone();
-        for top in (0..rows).step_by(BAND) {
+        let woven = if size_of::<T>() == 1 && cols > 0 { rows - rows % BAND } else { 0 };
+        if woven > 0 {
+            weave(&self.cells[..woven * cols], cols, &mut cells);
+        }
+        for top in (woven..rows).step_by(BAND) {
             let band: [&[T]; BAND] = std::array::from_fn(|row| self.row((top + row).min(rows - 1)));
             for (col, target) in (0..cols).zip(cells.chunks_exact_mut(rows)) {
                 let copy = |(cell, row): (&mut T, &[T])| cell.clone_from(&row[col]);

@@ -4,7 +4,7 @@ use std::hash::Hash;
 use std::task::Poll;
 
 use super::layered::Step;
-use super::mark::Numbered;
+use super::mark::NumberedFirst;
 use super::store::Store;
 use super::{Clock, Frontier, Layer, Meter, NONE, Repeating, Search, SearchError, Slice};
 use crate::rules::{Rules, TimedRules};
@@ -12,8 +12,8 @@ use crate::rules::{Rules, TimedRules};
 /// The whole layer at each tick, with nothing dropped for having been seen before.
 struct WholeLayer<'r, S, R: TimedRules<S>> {
     rules: &'r R,
-    now: Store<S, u32, Numbered>,
-    next: Store<S, u32, Numbered>,
+    now: Store<S, u32, NumberedFirst>,
+    next: Store<S, u32, NumberedFirst>,
     /// How many of `now` are expanded, and the frame that `next` is indexed under.
     under_way: Option<(usize, R::Frame)>,
     /// The frame that `now` is indexed under.

@@ -37,7 +37,6 @@ pub(super) struct Agenda {
     early: BinaryHeap<Reverse<(u64, u32)>>,
     /// Whether the list in hand is that of the floor, and not one early state.
     has_floor: bool,
-    ranked: Vec<(u64, u32)>,
 }
 
 impl Default for Agenda {
@@ -52,7 +51,6 @@ impl Default for Agenda {
             far: Queue::default(),
             early: BinaryHeap::new(),
             has_floor: false,
-            ranked: Vec::new(),
         }
     }
 }
@@ -80,7 +78,7 @@ impl Agenda {
     pub fn bytes(&self) -> usize {
         self.heads.capacity() * size_of::<u32>()
             + self.far.bytes()
-            + (self.early.capacity() + self.ranked.capacity()) * size_of::<(u64, u32)>()
+            + self.early.capacity() * size_of::<(u64, u32)>()
     }
 
     #[inline(always)]
@@ -156,10 +154,10 @@ impl Agenda {
 
     #[inline(never)]
     fn take_far(&mut self, ways: &mut [Way]) -> Option<u32> {
-        self.has_floor = false;
-        let at = self.far.pop()?;
-        (self.floor, self.has_floor) = (self.far.floor(), true);
-        self.origin = self.floor;
+        let at = self.far.pop();
+        self.has_floor = at.is_some();
+        let at = at?;
+        (self.floor, self.origin) = (self.far.floor(), self.far.floor());
         self.push(self.floor, at as usize, &mut ways[at as usize]);
         self.bring_near(ways);
         Some(self.heads[0])
@@ -183,17 +181,20 @@ impl Agenda {
         }
     }
 
-    /// Reorders the list in hand, dearest first, and returns its new head.
-    pub fn rank(&mut self, head: u32, ways: &mut [Way]) -> u32 {
-        let list = std::iter::successors(Some(head), |&at| {
-            Some(ways[at as usize].next).filter(|&next| next != NONE)
-        });
-        self.ranked.clear();
-        self.ranked.extend(list.map(|at| (ways[at as usize].cost(), at)));
-        self.ranked.sort_unstable();
-        self.ranked.iter().fold(NONE, |next, &(_, at)| {
-            ways[at as usize].next = next;
-            at
+    /// Reorders the list in hand, dearest first, and returns its new head. Costs that differ by less
+    /// than about a hundredth of the floor may keep their order.
+    pub fn rank(&self, head: u32, ways: &mut [Way]) -> u32 {
+        const RANKS: usize = 256;
+        let shift = (self.floor / RANKS as u64).checked_ilog2().map_or(0, |log| log + 1);
+        let (mut ends, mut at) = ([(NONE, NONE); RANKS], head);
+        while let Some(&way) = ways.get(at as usize) {
+            let (first, last) = &mut ends[(way.cost() >> shift) as usize];
+            *ways.get_mut(*last as usize).map_or(first, |way| &mut way.next) = at;
+            (*last, at) = (at, way.next);
+        }
+        ends.into_iter().filter(|&(first, _)| first != NONE).fold(NONE, |rest, (first, last)| {
+            ways[last as usize].next = rest;
+            first
         })
     }
 }

@@ -8,7 +8,7 @@ use std::hash::Hash;
 use std::task::Poll;
 
 use super::graph::Graph;
-use super::mark::Numbered;
+use super::mark::NumberedFirst;
 use super::store::{Found, Store};
 use super::{Meter, NONE, Queue, Search, SearchError, Solution};
 use crate::rules::Rules;
@@ -24,7 +24,7 @@ struct Onward {
 /// Every reachable state with its least cost to a goal. See [`Search::analyse`].
 pub struct Analysis<R, S> {
     rules: R,
-    store: Store<S, u32, Numbered>,
+    store: Store<S, u32, NumberedFirst>,
     onward: Vec<Onward>,
 }
 
@@ -52,7 +52,7 @@ impl<R, S: Clone + Eq + Hash> Search<R, S> {
         self.refuse_cost_bound("analyse")?;
         let (rules, mut meter) = (&self.rules, Meter::new(&self.budget));
         let (mut store, mut graph, mut from) =
-            (Store::<S, u32, Numbered>::default(), Graph::new(), 0);
+            (Store::<S, u32, NumberedFirst>::default(), Graph::new(), 0);
         store.reset(self.first_slot(rules));
         for start in self.starts() {
             store.visit(start.clone(), NONE, rules);

@@ -10,7 +10,7 @@ use std::task::Poll;
 
 use super::graph::{Edge, Graph};
 use super::link::Link;
-use super::mark::Numbered;
+use super::mark::NumberedCheapest;
 use super::waves::Waves;
 use super::{Meter, Search, SearchError, Solution};
 use crate::rules::Rules;
@@ -90,7 +90,7 @@ impl<R, S: Clone + Eq + Hash> Search<R, S> {
     {
         self.refuse_move_bound("best_solutions")?;
         let (rules, mut meter, mut engine) =
-            (&self.rules, Meter::new(&self.budget), Waves::<S, Numbered>::default());
+            (&self.rules, Meter::new(&self.budget), Waves::<S, NumberedCheapest>::default());
         engine.set_out(&self, rules);
         let (mut goals, mut cost) = (Vec::new(), u64::MAX);
         meter.drive(|slice| {

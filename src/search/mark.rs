@@ -4,6 +4,7 @@
 //! engine visits a state alike: the greater mark stays, and the state is stored if that is its own.
 
 use std::hint::select_unpredictable;
+use std::num::NonZeroU32;
 
 pub(super) trait Mark: Copy + Default + Ord {
     /// Every cost below this has a mark.
@@ -30,14 +31,16 @@ pub(super) trait Mark: Copy + Default + Ord {
 /// The first way to a state wins. A whole byte is a quarter faster than a bit.
 #[cfg(not(debug_assertions))]
 pub(super) type First = u8;
+/// The same, and the mark tells the state's number.
+pub(super) type NumberedFirst = Option<NonZeroU32>;
 /// The cheapest way to a state wins.
 #[cfg(not(debug_assertions))]
 pub(super) type Cheapest = u32;
-/// The cheapest way wins, and the mark tells its number. Debug builds always use this, to catch two
-/// states in one slot.
-pub(super) type Numbered = u64;
+/// The same, and the mark tells the state's number.
+pub(super) type NumberedCheapest = u64;
+// Debug builds always number, to catch two states in one slot.
 #[cfg(debug_assertions)]
-pub(super) use {Numbered as Cheapest, Numbered as First};
+pub(super) use {NumberedCheapest as Cheapest, NumberedFirst as First};
 
 impl Mark for u8 {
     #[inline(always)]
@@ -51,6 +54,18 @@ impl Mark for u8 {
     }
 }
 
+impl Mark for NumberedFirst {
+    #[inline(always)]
+    fn of(number: usize, _: u64) -> Self {
+        NonZeroU32::new(!(number as u32))
+    }
+
+    #[inline(always)]
+    fn number(self) -> Option<usize> {
+        self.map(|mark| !mark.get() as usize)
+    }
+}
+
 impl Mark for u32 {
     const COSTS: u64 = u32::MAX as u64;
 
@@ -60,7 +75,7 @@ impl Mark for u32 {
     }
 }
 
-impl Mark for u64 {
+impl Mark for NumberedCheapest {
     const COSTS: u64 = u32::MAX as u64;
 
     #[inline(always)]
@@ -70,6 +85,6 @@ impl Mark for u64 {
 
     #[inline(always)]
     fn number(self) -> Option<usize> {
-        (self != 0).then_some(!(self as u32) as usize)
+        NonZeroU32::new(self as u32).number()
     }
 }

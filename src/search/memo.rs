@@ -10,7 +10,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use super::link::Link;
-use super::mark::Numbered;
+use super::mark::NumberedFirst;
 use super::store::{Found, Store};
 use super::{NONE, SearchError, Slice};
 use crate::rules::{Rules, Slot};
@@ -47,7 +47,7 @@ impl Link for Label {
 
 #[derive(Clone, Debug)]
 pub(super) struct Memo<S> {
-    store: Store<S, Label, Numbered>,
+    store: Store<S, Label, NumberedFirst>,
     /// Under a bound on moves, a dearer way with fewer moves is worth keeping too.
     rivals: Vec<Label>,
     /// In debug builds, the first states by slot, so that even a short search catches two in one.

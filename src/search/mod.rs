@@ -24,6 +24,7 @@ mod link;
 mod mark;
 mod memo;
 mod passes;
+mod preorder;
 mod queue;
 mod reachable;
 mod replay;

@@ -6,12 +6,11 @@ use std::iter::FusedIterator;
 use std::task::Poll;
 
 use super::bfs::{Layers, StillFrontier};
-use super::heap::stack_heap_bytes;
 use super::link::Link;
-use super::mark::Numbered;
-use super::store::{Found, Store};
+use super::mark::{NumberedCheapest, NumberedFirst};
+use super::preorder::Preorder;
 use super::waves::Waves;
-use super::{Clock, Meter, NONE, Search, SearchError, Slice, Solution};
+use super::{Clock, Meter, Search, SearchError, Slice, Solution};
 use crate::rules::{Cycle, Roaming, Rules};
 
 /// A state that [`Reachable`] has reached.
@@ -26,20 +25,14 @@ pub struct Visit<S> {
 
 enum Order<S> {
     Breadth {
-        layers: Layers<S, Numbered>,
+        layers: Layers<S, NumberedFirst>,
         clock: Clock,
         /// The next state to hand out.
         next: usize,
     },
-    Depth {
-        store: Store<S, u32, Numbered>,
-        /// States with their parents and depths.
-        stack: Vec<(S, u32, u64)>,
-        /// The state last handed out, with its depth, until it is expanded.
-        latest: Option<(usize, u64)>,
-    },
+    Depth(Preorder<S>),
     Cheapest {
-        engine: Box<Waves<S, Numbered>>,
+        engine: Box<Waves<S, NumberedCheapest>>,
     },
 }
 
@@ -84,10 +77,8 @@ impl<R, S: Clone + Eq + Hash> Search<R, S> {
     where
         R: Rules<S, Move = M>,
     {
-        let mut store = Store::default();
-        store.reset(self.first_slot(&self.rules));
-        let stack = self.starts().rev().map(|start| (start.clone(), NONE, 0)).collect();
-        self.walk(Order::Depth { store, stack, latest: None })
+        let preorder = Preorder::new(&self);
+        self.walk(Order::Depth(preorder))
     }
 
     /// The reachable states, in order of least cost. It keeps `within_cost` and refuses
@@ -115,7 +106,7 @@ impl<R: Rules<S>, S: Clone + Eq + Hash> Reachable<R, S> {
             Order::Breadth { layers, next, .. } => {
                 layers.store.route_to(layers.store.find(state, rules).filter(|at| at < next)?)
             }
-            Order::Depth { store, .. } => store.route_to(store.find(state, rules)?),
+            Order::Depth(Preorder { store, .. }) => store.route_to(store.find(state, rules)?),
             Order::Cheapest { engine } => {
                 let store = &engine.store;
                 store.route_to(
@@ -157,37 +148,10 @@ impl<S: Clone + Eq + Hash> Order<S> {
                     distance,
                 })))
             }
-            Self::Depth { store, stack, latest } => {
+            Self::Depth(preorder) => {
                 search.refuse_cost_bound("depth_first")?;
                 search.refuse_move_bound("depth_first")?;
-                let owned = stack_heap_bytes(stack.iter().rev().map(|top| &top.0), stack.len());
-                let stacked = 2 * stack.len() * size_of::<(S, u32, u64)>() + owned;
-                slice.afford(stacked + store.bytes())?;
-                if !slice.holding(stacked, |slice| store.upkeep(slice, rules))?
-                    || latest.is_some() && slice.left == 0
-                {
-                    return Ok(Poll::Pending);
-                }
-                if let Some((at, depth)) = latest.take() {
-                    let below = stack.len();
-                    rules.expand(&store.states[at], None, |_, next, _| {
-                        if store.find(&next, rules).is_none() {
-                            stack.push((next, at as u32, depth + 1));
-                        }
-                    });
-                    stack[below..].reverse();
-                    slice.left -= 1;
-                }
-                while let Some((state, parent, distance)) = stack.pop() {
-                    if let Found::New(at) = store.visit(state, parent, rules) {
-                        *latest = Some((at, distance));
-                        return Ok(Poll::Ready(Some(Visit {
-                            state: store.states[at].clone(),
-                            distance,
-                        })));
-                    }
-                }
-                Ok(Poll::Ready(None))
+                preorder.advance(rules, slice)
             }
             Self::Cheapest { engine } => {
                 search.refuse_move_bound("cheapest_first")?;

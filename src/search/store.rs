@@ -216,6 +216,16 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
         self.hashes = hashes;
     }
 
+    /// Whether a state is stored, in a store without costs whose index is whole.
+    #[inline(always)]
+    pub fn contains(&self, state: &S, rules: &impl Rules<S>) -> bool {
+        let marks = self.index.page();
+        match place_among(marks.len(), rules.slot(state)) {
+            Some(place) if !cfg!(debug_assertions) => marks[place] != M::default(),
+            _ => self.find(state, rules).is_some(),
+        }
+    }
+
     /// The number of a state, by its best way. The store's marks must hold numbers.
     #[inline]
     pub fn find(&self, state: &S, rules: &impl Rules<S>) -> Option<usize> {
