@@ -7,7 +7,7 @@ use crate::table::{Table, total};
 use crate::{maps, valley};
 
 /// Nine cells in ten hold a blizzard. None blows into a gap.
-fn valley_text(rng: &mut Rng, rows: usize, cols: usize) -> String {
+pub fn valley_text(rng: &mut Rng, rows: usize, cols: usize) -> String {
     let inside = Grid::from_fn(rows, cols, |pos| match rng.u8(..10) {
         0 => b'.',
         _ if pos.col == 0 || pos.col == cols as i32 - 1 => b"<>"[rng.usize(..2)],

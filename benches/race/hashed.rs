@@ -58,6 +58,11 @@ fn scrambles(moves: usize, count: usize) -> Vec<((), Tiles)> {
     (0..count).map(|_| scramble(&mut rng, moves)).collect()
 }
 
+pub fn scrambled_lines(moves: usize, count: usize) -> Vec<String> {
+    let line = |(_, tiles): ((), Tiles)| tiles.0.map(|tile| tile.to_string()).join(" ");
+    scrambles(moves, count).into_iter().map(line).collect()
+}
+
 /// Random puzzles, of those that `bfs` ends within this range of states.
 fn sized<W, S: State<W>>(
     states: std::ops::Range<usize>,
@@ -89,7 +94,7 @@ fn robots(rng: &mut Rng, side: usize) -> Option<(ricochet::Floor, ricochet::Robo
     Some((floor, start))
 }
 
-fn traffic(rng: &mut Rng) -> Option<(rush_hour::Lot, rush_hour::Traffic)> {
+pub fn traffic_text(rng: &mut Rng) -> String {
     let mut cells = *b"............AA...x..................";
     for vehicle in b'B'..=b'P' {
         let (step, first) = ([1, 6][rng.usize(..2)], rng.usize(..30));
@@ -97,7 +102,11 @@ fn traffic(rng: &mut Rng) -> Option<(rush_hour::Lot, rush_hour::Traffic)> {
             (cells[first], cells[first + step]) = (vehicle, vehicle);
         }
     }
-    rush_hour::parse(str::from_utf8(&cells).ok()?).ok()
+    cells.map(char::from).iter().collect()
+}
+
+fn traffic(rng: &mut Rng) -> Option<(rush_hour::Lot, rush_hour::Traffic)> {
+    rush_hour::parse(&traffic_text(rng)).ok()
 }
 
 fn warehouse(
@@ -170,12 +179,10 @@ pub fn race(table: &mut Table) {
 
 pub fn dfs(table: &mut Table) {
     let bounds = fifteen::Bounds::new();
-    for (moves, count) in [(24, 300), (44, 100), (70, 20)] {
-        let line = |(_, tiles): ((), Tiles)| tiles.0.map(|tile| tile.to_string()).join(" ");
-        let starts: Vec<_> = scrambles(moves, count)
-            .into_iter()
-            .map(|case| fifteen::Tiles::parse(&line(case)).unwrap())
-            .collect();
+    for (moves, count) in [(24, 1000), (44, 200), (70, 50)] {
+        let lines = scrambled_lines(moves, count);
+        let starts: Vec<_> =
+            lines.iter().map(|line| fifteen::Tiles::parse(line).unwrap()).collect();
         let ours =
             |&start: &fifteen::Tiles| Some(Search::new(&bounds, start).dfs().unwrap()?.cost());
         let theirs = |start: &fifteen::Tiles| {

@@ -6,6 +6,7 @@ mod engines;
 mod features;
 mod hashed;
 mod maps;
+mod programs;
 mod puzzles;
 mod table;
 mod walking;
@@ -41,5 +42,6 @@ fn main() {
         ("grid", container::race),
         ("features", features::race),
         ("limits", features::limits),
+        ("examples", programs::time),
     ]);
 }

@@ -91,6 +91,11 @@ fn three_digits(number: f64) -> String {
 }
 
 impl Table {
+    /// Whether this is the copy of the program that measures its own memory.
+    pub fn is_weighing(&self) -> bool {
+        self.weighing
+    }
+
     /// Times our side and each peer in turn, keeps the best time of each, and prints a line for each
     /// peer. Times are divided by `jobs`, the number of inputs that one call works through.
     pub fn race(
