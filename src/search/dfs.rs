@@ -235,13 +235,12 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
                 return Poll::Ready(false);
             }
             self.free_moves |= is_free;
-            let is_awake = self.memo.is_awake(self.expansions);
-            if is_awake
+            if self.memo.is_awake(self.expansions)
                 || self.free_moves
                 || depth > DEEP
                 || cost.wrapping_add(bound) < self.passes.near_root
             {
-                match self.look_up(search, slice, is_awake) {
+                match self.look_up(search, slice) {
                     Poll::Pending => return Poll::Pending,
                     Poll::Ready(false) => continue,
                     Poll::Ready(true) => {}
@@ -255,12 +254,7 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
 
     /// Asks the table whether the state on top of the stack is worth expanding, and drops it if not.
     #[inline(never)]
-    fn look_up<R: Rules<S>>(
-        &mut self,
-        search: &Search<R, S>,
-        slice: &mut Slice,
-        is_awake: bool,
-    ) -> Poll<bool> {
+    fn look_up<R: Rules<S>>(&mut self, search: &Search<R, S>, slice: &mut Slice) -> Poll<bool> {
         if !self.memo.upkeep(slice, &search.rules) {
             return Poll::Pending;
         }
@@ -269,9 +263,7 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
             !self.memo.admit(&node.state, node.cost, moves, self.passes.number, &search.rules)
         };
         let is_hit = self.waiting.pop_if(is_useless).is_some();
-        if is_awake {
-            self.memo.settle(is_hit);
-        }
+        self.memo.settle(is_hit);
         Poll::Ready(!is_hit)
     }
 

@@ -56,6 +56,8 @@ pub(super) struct Memo<S> {
     /// The memory budget under which it last asked for room.
     budget: usize,
     credit: u64,
+    /// What lookups made while it rested have lost. They show the same, and come off its next share.
+    debt: u64,
     /// The count of expansions at which a resting table wakes.
     wake_at: u64,
     pub lookups: u64,
@@ -72,6 +74,7 @@ impl<S> Default for Memo<S> {
             full: false,
             budget: 0,
             credit: 0,
+            debt: 0,
             wake_at: 0,
             lookups: 0,
             repeats: 0,
@@ -94,7 +97,8 @@ impl<S: Clone + Eq + Hash> Memo<S> {
         self.store.reset(slot);
         self.rivals.clear();
         self.owners.clear();
-        (self.full, self.credit, self.wake_at, self.lookups, self.repeats) = (false, 0, 256, 0, 0);
+        (self.full, self.credit, self.debt, self.wake_at) = (false, 0, 0, 256);
+        (self.lookups, self.repeats) = (0, 0);
     }
 
     #[inline(always)]
@@ -112,16 +116,21 @@ impl<S: Clone + Eq + Hash> Memo<S> {
     #[inline(always)]
     pub fn is_awake(&mut self, expansions: u64) -> bool {
         if expansions >= self.wake_at {
-            self.credit += share_of(expansions);
+            let share = share_of(expansions);
+            self.credit += share.saturating_sub(std::mem::take(&mut self.debt)).max(share / 8);
             self.wake_at = expansions * 2;
         }
         self.credit > 0
     }
 
-    /// Pays for a lookup made while awake.
+    /// Pays for a lookup. One that was made anyway runs up a debt instead.
     #[inline]
     pub fn settle(&mut self, is_hit: bool) {
-        self.credit = self.credit - 1 + u64::from(is_hit) * CREDIT_PER_HIT;
+        let earned = u64::from(is_hit) * CREDIT_PER_HIT;
+        match self.credit {
+            0 => self.debt = (self.debt + 1).saturating_sub(earned),
+            _ => self.credit = self.credit - 1 + earned,
+        }
     }
 
     /// The count of expansions up to which the table will not be used.
