@@ -15,6 +15,9 @@ use crate::rules::{Cycle, Rules, Slot};
 
 /// Clearing this many bytes of the array costs about as much as hashing one state.
 const BYTES_PER_STATE: usize = 512;
+/// So does having the system hand over this many for the first time, which it does a block at a time.
+const FRESH_BYTES_PER_STATE: usize = 64;
+const BLOCK: usize = 4096;
 /// An array of up to this many bytes is used from the start.
 const SMALL_ARRAY: usize = 1 << 14;
 
@@ -75,7 +78,7 @@ impl<M: Mark> Index<M> {
         (self.first, self.table_first, self.rebuilding) = (0, 0, None);
         (self.slots, self.cycle, self.page, self.page_start) =
             (slot.map_or(0, Slot::count), cycle, 0, 0);
-        self.dense = self.slots > 0 && self.array_len() <= SMALL_ARRAY / size_of::<M>();
+        self.dense = self.slots > 0 && self.array_bytes() <= SMALL_ARRAY;
         self.array.resize(if self.dense { self.array_len() } else { 0 }, M::default());
     }
 
@@ -99,6 +102,11 @@ impl<M: Mark> Index<M> {
     #[inline]
     fn array_len(&self) -> usize {
         self.slots.saturating_mul(usize::try_from(self.cycle.period()).unwrap_or(usize::MAX))
+    }
+
+    #[inline]
+    fn array_bytes(&self) -> usize {
+        self.array_len().saturating_mul(size_of::<M>())
     }
 
     /// The marks of the page in use, or none while states are hashed.
@@ -205,10 +213,17 @@ impl<M: Mark> Index<M> {
 
     /// Starts a rebuild if the array now pays, or the table is too full. `held` is all the memory in
     /// use.
-    pub fn grow(&mut self, states: usize, held: usize, slice: &Slice) -> Result<(), SearchError> {
-        let bytes = self.array_len().saturating_mul(size_of::<M>());
-        let array_pays = !self.dense && bytes > 0 && bytes / BYTES_PER_STATE <= states;
-        if array_pays && bytes <= slice.memory.saturating_sub(held) / 2 && self.reserve_array() {
+    pub fn grow<S>(
+        &mut self,
+        states: &[S],
+        rules: &impl Rules<S>,
+        held: usize,
+        slice: &Slice,
+    ) -> Result<(), SearchError> {
+        let is_affordable = self.array_bytes() <= slice.memory.saturating_sub(held) / 2;
+        let array_pays = !self.dense && is_affordable && self.array_pays(states, rules);
+        let states = states.len();
+        if array_pays && self.reserve_array() {
             self.dense = true;
             self.table.discard();
             self.rebuilding = Some(self.first);
@@ -220,6 +235,29 @@ impl<M: Mark> Index<M> {
             self.rebuilding = Some(self.table_first);
         }
         Ok(())
+    }
+
+    /// Whether hashing these states has cost as much as the array would. A large array costs the
+    /// blocks that are touched, so it pays later if the first states' slots lie far apart.
+    fn array_pays<S>(&self, states: &[S], rules: &impl Rules<S>) -> bool {
+        let bytes = self.array_bytes();
+        if bytes == 0 || bytes / BYTES_PER_STATE > states.len() {
+            return false;
+        }
+        if bytes <= 16 * SMALL_ARRAY || bytes / FRESH_BYTES_PER_STATE <= states.len() {
+            return true;
+        }
+        let block = |(state, number)| {
+            let tick = self.tick_of(number);
+            let place = place_among(self.slots, rules.slot_at(tick, state))?;
+            Some((self.cycle.phase(tick) as usize * self.slots + place) * size_of::<M>() / BLOCK)
+        };
+        let (sample, mut is_touched) =
+            (&states[..states.len().min(1 << 16)], vec![false; bytes / BLOCK + 1]);
+        let blocks = sample.iter().zip(0..).filter_map(block);
+        let touched =
+            blocks.filter(|&block| !std::mem::replace(&mut is_touched[block], true)).count();
+        touched * (BLOCK / FRESH_BYTES_PER_STATE) <= sample.len()
     }
 
     /// A fresh array comes cleared from the system, so the parts that no state reaches cost nothing.

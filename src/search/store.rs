@@ -275,7 +275,7 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
             self.heap.count(&self.states);
             slice.afford(self.bytes())?;
             self.grow_vectors(slice)?;
-            self.index.grow(self.len(), self.bytes(), slice)?;
+            self.index.grow(&self.states, rules, self.bytes(), slice)?;
         }
         if !self.index.rebuild(UPKEEP_STATES, Stored::new(&self.states, &self.links), rules) {
             return Ok(false);
