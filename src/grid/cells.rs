@@ -173,9 +173,11 @@ impl<T> Grid<T> {
     pub(super) fn place(&self, at: impl Coord) -> Option<usize> {
         // A row beyond the last gives a place beyond the last, so one test serves for both.
         let (row, col) = at.row_col();
-        let row = u32::try_from(row).ok().filter(|_| col < self.cols)?;
-        let place = u64::from(row) * self.cols as u64 + col as u64;
-        (place < self.cells.len() as u64).then_some(place as usize)
+        if col >= self.cols || row > u32::MAX as usize {
+            return rarely(None);
+        }
+        let place = row as u64 * self.cols as u64 + col as u64;
+        if place < self.cells.len() as u64 { Some(place as usize) } else { rarely(None) }
     }
 
     #[inline]
@@ -211,7 +213,7 @@ impl<T> Grid<T> {
     /// The cell's number, for [`State::slot`](crate::State::slot). It is void off the grid.
     #[inline]
     pub fn slot(&self, at: impl Coord) -> Slot {
-        Slot::new(self.place(at).unwrap_or_else(|| rarely(usize::MAX)), self.cells.len())
+        Slot::new(self.place(at).unwrap_or(usize::MAX), self.cells.len())
     }
 
     /// `(0, 0)`. Like the other corners, it is off an empty grid.
