@@ -244,7 +244,8 @@ impl<M: Mark> Index<M> {
         if bytes == 0 || bytes / BYTES_PER_STATE > states.len() {
             return false;
         }
-        if bytes <= 16 * SMALL_ARRAY || bytes / FRESH_BYTES_PER_STATE <= states.len() {
+        let is_cheap = bytes <= 16 * SMALL_ARRAY || self.array.capacity() >= self.array_len();
+        if is_cheap || bytes / FRESH_BYTES_PER_STATE <= states.len() {
             return true;
         }
         let block = |(state, number)| {

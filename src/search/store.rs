@@ -171,7 +171,9 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
         let stored = Stored::new(&self.states, &self.links);
         let limits = Limits { states: self.room().max(1), cost: limit };
         if is_plain::<S>() && self.len() < FEW {
-        } else if !self.index.dense {
+            return;
+        }
+        if !self.index.dense {
             batch.gather::<M>(rules, stored, sources, limits, self.index.is_still());
             self.visit_batch(batch, rules);
         } else if is_plain::<S>() && !cfg!(debug_assertions) {
