@@ -117,7 +117,8 @@ pub(super) fn each_move<M>(
     Flow::Continue(())
 }
 
-/// Visits the result of one move, as [`Rules::attempt`] does. `always` is `true`.
+/// Visits the result of one move, as [`Rules::attempt`] does. `always` is a `true` that the caller may
+/// hide from the compiler, as [`MoveList`](super::MoveList) does.
 #[inline(always)]
 pub(super) fn try_move<S: Clone, M: Clone, const ALL: bool>(
     state: &S,

@@ -1,4 +1,5 @@
-//! The order in which A* takes stored states: by key, and among equal keys the newest first.
+//! The order in which A* takes stored states: by key, and among equal keys the newest first,
+//! which sends it straight across open ground.
 //!
 //! Each of the next few thousand keys has a list, threaded through the states' own links, and a bit
 //! that says whether the list holds any. Keys further off wait in a radix queue until they are near.
@@ -35,8 +36,6 @@ pub(super) struct Agenda {
     words: u64,
     far: Queue,
     early: BinaryHeap<Reverse<(u64, u32)>>,
-    /// Whether the list in hand is that of the floor, and not one early state.
-    has_floor: bool,
 }
 
 impl Default for Agenda {
@@ -50,7 +49,6 @@ impl Default for Agenda {
             words: 0,
             far: Queue::default(),
             early: BinaryHeap::new(),
-            has_floor: false,
         }
     }
 }
@@ -62,7 +60,7 @@ impl Agenda {
         if std::mem::take(&mut self.words) != 0 {
             self.filled = [0; 64];
         }
-        (self.floor, self.origin, self.has_floor) = (floor, floor, false);
+        (self.floor, self.origin) = (floor, floor);
         self.heads.clear();
         self.heads.resize(64, NONE);
         self.far.reset();
@@ -122,20 +120,18 @@ impl Agenda {
         }
     }
 
-    /// Hands over the list that goes first. What is left of it must come back by [`Self::put_back`]
-    /// before anything is pushed.
+    /// Hands over the list that goes first. What is left of it comes back by [`Self::put_back`].
     #[inline(always)]
     pub fn take(&mut self, ways: &mut [Way]) -> Option<u32> {
-        self.has_floor = self.early.is_empty();
-        if !self.has_floor {
+        if !self.early.is_empty() {
             return self.take_early();
+        }
+        if self.words == 0 {
+            self.leap(ways)?;
         }
         let list = self.list_of(self.floor);
         let mut ahead = (self.filled[list / 64] >> (list % 64)).trailing_zeros() as usize;
         if ahead == 64 {
-            if self.words == 0 {
-                return self.take_far(ways);
-            }
             let words = self.words.rotate_right(list as u32 / 64).trailing_zeros() as usize;
             ahead = 64 * words - list % 64
                 + self.filled[(list / 64 + words) % 64].trailing_zeros() as usize;
@@ -144,7 +140,14 @@ impl Agenda {
         if !self.far.is_unused() {
             self.bring_near(ways);
         }
-        Some(self.heads[(list + ahead) % RING])
+        Some(self.detach((list + ahead) % RING))
+    }
+
+    #[inline(always)]
+    fn detach(&mut self, list: usize) -> u32 {
+        self.filled[list / 64] &= !(1 << (list % 64));
+        self.words &= !(u64::from(self.filled[list / 64] == 0) << (list / 64));
+        std::mem::replace(&mut self.heads[list], NONE)
     }
 
     #[cold]
@@ -152,15 +155,13 @@ impl Agenda {
         self.early.pop().map(|Reverse((_, at))| at)
     }
 
+    /// Moves the empty ring on to the least far key.
     #[inline(never)]
-    fn take_far(&mut self, ways: &mut [Way]) -> Option<u32> {
-        let at = self.far.pop();
-        self.has_floor = at.is_some();
-        let at = at?;
+    fn leap(&mut self, ways: &mut [Way]) -> Option<()> {
+        let at = self.far.pop()? as usize;
         (self.floor, self.origin) = (self.far.floor(), self.far.floor());
-        self.push(self.floor, at as usize, &mut ways[at as usize]);
-        self.bring_near(ways);
-        Some(self.heads[0])
+        self.push(self.floor, at, &mut ways[at]);
+        Some(())
     }
 
     #[inline(never)]
@@ -170,15 +171,36 @@ impl Agenda {
         }
     }
 
-    /// Takes back the rest of the list in hand, which may be [`NONE`].
+    /// Takes back the rest of the list in hand, if any, behind what has joined its key since.
     #[inline(always)]
-    pub fn put_back(&mut self, rest: u32) {
-        if std::mem::take(&mut self.has_floor) {
+    pub fn put_back(&mut self, rest: u32, ways: &mut [Way]) {
+        if rest != NONE {
             let list = self.list_of(self.floor);
-            self.heads[list] = rest;
-            self.filled[list / 64] ^= u64::from(rest == NONE) << (list % 64);
-            self.words ^= u64::from(self.filled[list / 64] == 0) << (list / 64);
+            match members(self.heads[list], ways).last() {
+                Some(last) => ways[last as usize].next = rest,
+                None => _ = self.enter(list, rest),
+            }
         }
+    }
+
+    /// Gives each waiting state its new number, and drops those whose number is [`NONE`]. No list may
+    /// be in hand, and the links are still in their old places.
+    pub fn renumber(&mut self, numbers: &[u32], ways: &mut [Way]) {
+        let new = |at: u32| Some(numbers[at as usize]).filter(|&number| number != NONE);
+        let mut kept = Vec::new();
+        for list in 0..self.heads.len() {
+            kept.extend(members(self.detach(list), ways).filter(|&at| new(at).is_some()));
+            while let Some(at) = kept.pop() {
+                ways[at as usize].next = self.enter(list, numbers[at as usize]);
+            }
+        }
+        let far = std::iter::from_fn(|| self.far.pop().map(|at| (self.far.floor(), at)));
+        let far: Vec<_> = far.filter_map(|(key, at)| Some((key, new(at)?))).collect();
+        self.far.reset();
+        far.into_iter().rev().for_each(|(key, at)| self.far.push(key, at));
+        let early = std::mem::take(&mut self.early).into_iter();
+        self.early =
+            early.filter_map(|Reverse((cost, at))| Some(Reverse((cost, new(at)?)))).collect();
     }
 
     /// Reorders the list in hand, dearest first, and returns its new head. Costs that differ by less
@@ -197,4 +219,12 @@ impl Agenda {
             first
         })
     }
+}
+
+#[inline(always)]
+fn members(mut next: u32, ways: &[Way]) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let after = ways.get(next as usize)?.next;
+        Some(std::mem::replace(&mut next, after))
+    })
 }

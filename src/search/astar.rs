@@ -3,6 +3,7 @@
 use std::hash::Hash;
 use std::task::Poll;
 
+use super::link::Link;
 use super::mark::Cheapest;
 use super::waves::Waves;
 use super::{Engine, Outcome, Search, SearchError, Slice, Solution, Stats};
@@ -62,7 +63,7 @@ impl<S: Clone + Eq + Hash, R: Rules<S>> Engine<R, S> for Astar<S> {
 
     fn best_route(&self, search: &Search<R, S>) -> Outcome<S, R::Move> {
         let (store, rules) = (&self.waves.store, &search.rules);
-        let nearness = |at, state: &S| (rules.lower_bound(state), store.is_beaten(at, rules));
+        let nearness = |at: usize, state: &S| (rules.lower_bound(state), store.links[at].cost());
         let end = self.goal.or_else(|| store.nearest(nearness));
         end.map(|end| Solution::trace(rules, store.route_to(end))).transpose()
     }

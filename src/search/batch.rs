@@ -43,14 +43,14 @@ pub(super) struct Limits {
     pub cost: u64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 struct Places<S, L> {
     states: [S; PLACES],
     links: [L; PLACES],
 }
 
 /// Plain states are the first `len` of `places`. Others fill the two vectors.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Batch<S, L> {
     places: Option<Box<Places<S, L>>>,
     len: usize,
@@ -62,6 +62,13 @@ impl<S, L> Default for Batch<S, L> {
     #[inline]
     fn default() -> Self {
         Self { places: None, len: 0, states: Vec::new(), links: Vec::new() }
+    }
+}
+
+/// A batch holds nothing between expansions, and places for large states might not fit on the stack.
+impl<S, L> Clone for Batch<S, L> {
+    fn clone(&self) -> Self {
+        Self::default()
     }
 }
 

@@ -160,7 +160,8 @@ impl<R, S> Search<R, S> {
     }
 
     /// Gives up after this long, within milliseconds. Freeing the visited states comes on top,
-    /// unless a [`Run`](crate::Run) keeps them.
+    /// unless a [`Run`](crate::Run) keeps them. So can one pass over them, where `astar` keeps finding
+    /// cheaper ways to the same states.
     pub fn timeout(mut self, time: Duration) -> Self {
         self.budget.time = Some(time);
         self

@@ -12,7 +12,7 @@
 //! ```
 
 use super::passes::Passes;
-use crate::rules::{DEAD_END, Rules, rarely};
+use crate::rules::{DEAD_END, Flow, Rules, rarely};
 
 /// A state that waits its turn on the stack.
 #[derive(Clone, Debug)]
@@ -26,11 +26,8 @@ pub(super) struct Waiting<S, M> {
     pub is_free: bool,
 }
 
-/// How many levels to recurse, so that it takes a few tens of kilobytes of the thread's stack. Debug
-/// builds take none, and so check the slot of every state.
-pub(super) const fn levels<S>() -> u32 {
-    if cfg!(debug_assertions) { 0 } else { (8192 / (size_of::<S>() + 128)) as u32 }
-}
+/// How many bytes of the thread's stack a descent may take, and then one level more.
+const STACK: usize = 16 << 10;
 
 /// What a descent leaves behind, deepest first and without the state that it began at.
 #[derive(Clone, Debug)]
@@ -50,6 +47,10 @@ pub(super) struct Descent<'a, R, S, M> {
     /// The depth that it begins at, and the first that it does not enter.
     pub first_depth: u32,
     pub too_deep: u32,
+    /// An address on the thread's stack where it begins.
+    pub first_address: usize,
+    /// The most states that may wait. Beyond that they are lost, and so is the pass.
+    pub most_waiting: usize,
     /// The least lower bound so far.
     pub closest_bound: u64,
     /// The depth of the next state to add to the closest route.
@@ -66,11 +67,11 @@ impl<S: Clone + Eq, M: Clone, R: Rules<S, Move = M>> Descent<'_, R, S, M> {
     #[inline(never)]
     pub fn descend(&mut self, state: &S, parent: &S, by: Option<&M>, so_far: u64, depth: u32) {
         let rules = self.rules;
-        rules.expand(
+        _ = rules.attempt::<false>(
             state,
             by,
             #[inline(always)]
-            |mv, next, step| {
+            |mv, next, step, _| {
                 let bound = rules.lower_bound(&next);
                 let least = so_far.checked_add(step).and_then(|cost| cost.checked_add(bound));
                 let is_admitted = match least {
@@ -78,14 +79,17 @@ impl<S: Clone + Eq, M: Clone, R: Rules<S, Move = M>> Descent<'_, R, S, M> {
                     _ => bound != DEAD_END && self.admits_dearest(so_far, step),
                 };
                 if !is_admitted {
-                    return;
+                    return Flow::Continue(());
                 }
                 if next == *state || next == *parent {
-                    return rarely(());
+                    return rarely(Flow::Continue(()));
                 }
                 let (cost, depth) = (so_far.saturating_add(step), depth + 1);
-                if self.left == 0
+                // Debug builds enter nothing, so that the slot of every state is checked.
+                if cfg!(debug_assertions)
+                    || self.left == 0
                     || depth >= self.too_deep
+                    || (&raw const next).addr().abs_diff(self.first_address) >= STACK
                     || step == 0
                     || cost.wrapping_add(bound) < self.passes.near_root
                     || rules.is_goal(&next)
@@ -99,6 +103,7 @@ impl<S: Clone + Eq, M: Clone, R: Rules<S, Move = M>> Descent<'_, R, S, M> {
                 }
                 self.left -= 1;
                 self.descend(&next, state, Some(&mv), cost, depth);
+                Flow::Continue(())
             },
         );
         if self.spare.is_some() || depth == self.closest_depth {
@@ -108,9 +113,10 @@ impl<S: Clone + Eq, M: Clone, R: Rules<S, Move = M>> Descent<'_, R, S, M> {
 
     #[cold]
     #[inline(never)]
-    fn stop(&mut self, node: Waiting<S, M>) {
+    fn stop(&mut self, node: Waiting<S, M>) -> Flow {
         self.spare = self.spare.or(Some(std::mem::take(&mut self.left)));
         self.waiting.push(node);
+        if self.waiting.len() > self.most_waiting { Flow::Break(()) } else { Flow::Continue(()) }
     }
 
     #[cold]

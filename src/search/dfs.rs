@@ -5,7 +5,7 @@
 use std::hash::Hash;
 use std::task::Poll;
 
-use super::descent::{Descent, Unwound, Waiting, levels};
+use super::descent::{Descent, Unwound, Waiting};
 use super::heap::stack_heap_bytes;
 use super::memo::Memo;
 use super::passes::Passes;
@@ -202,12 +202,13 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         search: &Search<R, S>,
         most: u64,
         slice: &mut Slice,
-    ) -> Poll<bool> {
+    ) -> Result<Poll<bool>, SearchError> {
         let (rules, stop, deepest) =
             (&search.rules, self.expansions + most, search.max_moves.unwrap_or(u64::MAX));
         // The stack is weighed whenever it has grown by an eighth and a little more.
         let held = self.waiting.len() + self.path.len();
         let weigh_at = held + held / 8 + (1 << 16) / size_of::<Waiting<S, M>>() + 1;
+        let most_waiting = (slice.memory / size_of::<Waiting<S, M>>()).max(weigh_at + (1 << 12));
         while let Some(node) = self.waiting.last() {
             let (depth, cost, bound, is_free) =
                 (node.depth as usize, node.cost, node.bound, node.is_free);
@@ -227,12 +228,12 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
                 if !std::mem::replace(&mut self.counts_moves, true) {
                     self.forget(search);
                     self.start_pass(search);
-                    return Poll::Ready(false);
+                    return Ok(Poll::Ready(false));
                 }
                 continue;
             }
             if self.expansions == stop || self.waiting.len() + depth > weigh_at {
-                return Poll::Ready(false);
+                return Ok(Poll::Ready(false));
             }
             self.free_moves |= is_free;
             if self.memo.is_awake(self.expansions)
@@ -241,15 +242,24 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
                 || cost.wrapping_add(bound) < self.passes.near_root
             {
                 match self.look_up(search, slice) {
-                    Poll::Pending => return Poll::Pending,
+                    Poll::Pending => return Ok(Poll::Pending),
                     Poll::Ready(false) => continue,
                     Poll::Ready(true) => {}
                 }
             }
             let rests_until = if self.free_moves { 0 } else { self.memo.rests_until() };
-            self.expand(rules, stop.min(rests_until).saturating_sub(self.expansions + 1), deepest);
+            self.expand(
+                rules,
+                stop.min(rests_until).saturating_sub(self.expansions + 1),
+                deepest,
+                most_waiting,
+            );
+            if self.waiting.len() > most_waiting {
+                self.start_pass(search);
+                return Err(slice.out_of_memory());
+            }
         }
-        Poll::Ready(true)
+        Ok(Poll::Ready(true))
     }
 
     /// Asks the table whether the state on top of the stack is worth expanding, and drops it if not.
@@ -269,7 +279,13 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
 
     /// Expands the state on top of the stack, and up to `more` below it that need no closer look.
     #[inline(always)]
-    fn expand<R: Rules<S, Move = M>>(&mut self, rules: &R, more: u64, deepest: u64) {
+    fn expand<R: Rules<S, Move = M>>(
+        &mut self,
+        rules: &R,
+        more: u64,
+        deepest: u64,
+        most_waiting: usize,
+    ) {
         let Some(Waiting { state, by, cost, depth, .. }) = self.waiting.pop() else { return };
         self.is_retracing &= self.best.get(self.path.len()) == Some(&state);
         let hint = self.best.get(self.path.len() + 1).filter(|_| self.is_retracing);
@@ -279,7 +295,9 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
             passes: self.passes,
             left: more,
             spare: None,
-            too_deep: deepest.min(DEEP as u64).min((depth + levels::<S>()).into()) as u32,
+            too_deep: deepest.min(DEEP as u64) as u32,
+            first_address: (&raw const state).addr(),
+            most_waiting,
             closest_bound: self.best_bound,
             closest_depth: u32::MAX,
             first_depth: depth,
@@ -366,7 +384,7 @@ impl<S: Clone + Eq + Hash, R: Rules<S>> Engine<R, S> for Dfs<S, R::Move> {
             );
             let emptied = self.dive(search, most, slice);
             slice.left -= self.expansions - before;
-            match emptied {
+            match emptied? {
                 _ if self.done => {}
                 Poll::Ready(true) => self.finish_pass(search),
                 Poll::Ready(false) if self.expansions == self.passes.abandon_at => {

@@ -34,6 +34,8 @@ pub(super) struct Index<M> {
     array: Vec<M>,
     /// Whether `array` has taken over.
     pub dense: bool,
+    /// The array is not weighed again before there are this many states.
+    weigh_at: usize,
     pub table: Table,
     cycle: Cycle,
     /// The first state of each layer, with its folded tick. Empty in a still world.
@@ -56,6 +58,7 @@ impl<M> Default for Index<M> {
             slots: 0,
             array: Vec::new(),
             dense: false,
+            weigh_at: 0,
             table: Table::default(),
             cycle: Cycle::every(1),
             layers: Vec::new(),
@@ -75,7 +78,7 @@ impl<M: Mark> Index<M> {
         self.array.clear();
         self.table.discard();
         self.layers.clear();
-        (self.first, self.table_first, self.rebuilding) = (0, 0, None);
+        (self.first, self.table_first, self.rebuilding, self.weigh_at) = (0, 0, None, 0);
         (self.slots, self.cycle, self.page, self.page_start) =
             (slot.map_or(0, Slot::count), cycle, 0, 0);
         self.dense = self.slots > 0 && self.array_bytes() <= SMALL_ARRAY;
@@ -239,7 +242,7 @@ impl<M: Mark> Index<M> {
 
     /// Whether hashing these states has cost as much as the array would. A large array costs the
     /// blocks that are touched, so it pays later if the first states' slots lie far apart.
-    fn array_pays<S>(&self, states: &[S], rules: &impl Rules<S>) -> bool {
+    fn array_pays<S>(&mut self, states: &[S], rules: &impl Rules<S>) -> bool {
         let bytes = self.array_bytes();
         if bytes == 0 || bytes / BYTES_PER_STATE > states.len() {
             return false;
@@ -248,6 +251,10 @@ impl<M: Mark> Index<M> {
         if is_cheap || bytes / FRESH_BYTES_PER_STATE <= states.len() {
             return true;
         }
+        if states.len() < self.weigh_at {
+            return false;
+        }
+        self.weigh_at = 2 * states.len();
         let block = |(state, number)| {
             let tick = self.tick_of(number);
             let place = place_among(self.slots, rules.slot_at(tick, state))?;
@@ -287,6 +294,13 @@ impl<M: Mark> Index<M> {
             states.len(),
         );
         self.rebuilding = Some(self.table_first);
+        self.rebuild(usize::MAX, stored, rules);
+    }
+
+    /// Enters all the states again. No number has risen, so the new marks beat the old.
+    pub fn renumber<S: Hash, L: Link>(&mut self, stored: Stored<'_, S, L>, rules: &impl Rules<S>) {
+        self.table.discard();
+        (self.table_first, self.rebuilding) = (0, Some(0));
         self.rebuild(usize::MAX, stored, rules);
     }
 

@@ -60,6 +60,11 @@ pub(super) struct Way {
 impl Way {
     const BEATEN: u32 = 1 << 31;
 
+    /// The same way, with another number for its parent.
+    pub fn with_parent(self, parent: u32) -> Self {
+        Self { from: self.from & Self::BEATEN | parent & !Self::BEATEN, ..self }
+    }
+
     #[inline(always)]
     pub fn new(cost: u64, parent: u32) -> Self {
         Self { cost, from: parent & !Self::BEATEN, next: 0 }

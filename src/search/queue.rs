@@ -3,7 +3,7 @@
 //! An item waits at the level of the highest base-64 digit in which its key differs from the last
 //! key taken, in the bucket of that digit. Level 0 is thus a plain bucket queue, which is all that
 //! small costs need, and an item with a huge cost moves down at most ten times. Among equal keys
-//! the newest comes first, which sends A* straight across open ground.
+//! the newest comes first.
 
 use super::NONE;
 

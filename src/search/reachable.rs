@@ -98,8 +98,8 @@ impl<R, S: Clone + Eq + Hash> Search<R, S> {
 }
 
 impl<R: Rules<S>, S: Clone + Eq + Hash> Reachable<R, S> {
-    /// The route to a state that the walk has handed out, or is about to. `None` for any other, or if the route's
-    /// cost overflows.
+    /// The route to a state that the walk has handed out, or is about to. `None` for any other, or
+    /// if the route's cost overflows.
     pub fn route_to(&self, state: &S) -> Option<Solution<S, R::Move>> {
         let rules = &self.search.rules;
         let states = match &self.order {

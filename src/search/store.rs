@@ -10,7 +10,7 @@ use super::batch::{Batch, Limits, Sources, is_plain};
 use super::hashed::{add_batch, claim, is_orphan};
 use super::heap::HeapEstimate;
 use super::index::{Index, place_among};
-use super::link::{Link, Stored};
+use super::link::{Link, Stored, Way};
 use super::mark::Mark;
 use super::{NONE, SearchError, Slice};
 use crate::rules::{Cycle, Rules, Slot};
@@ -313,5 +313,39 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
         }
         self.states.try_reserve_exact(more).map_err(|_| slice.out_of_memory())?;
         self.links.try_reserve_exact(more).map_err(|_| slice.out_of_memory())
+    }
+}
+
+impl<S: Clone + Eq + Hash, M: Mark> Store<S, Way, M> {
+    /// The number that each state would have without the beaten ones, which get [`NONE`]. Those on the
+    /// route to another survive.
+    pub fn survivors(&self, rules: &impl Rules<S>) -> Vec<u32> {
+        let mut numbers = vec![NONE; self.len()];
+        for at in (0..self.len()).rev() {
+            if numbers[at] != NONE || !self.is_beaten(at, rules) {
+                numbers[at] = 0;
+                if let Some(parent) = numbers.get_mut(self.links[at].parent() as usize) {
+                    *parent = 0;
+                }
+            }
+        }
+        numbers
+            .iter_mut()
+            .filter(|number| **number != NONE)
+            .zip(0..)
+            .for_each(|(number, new)| *number = new);
+        numbers
+    }
+
+    /// Keeps only the [`Self::survivors`].
+    pub fn renumber(&mut self, numbers: &[u32], rules: &impl Rules<S>) {
+        let (mut for_states, mut for_links) = (numbers.iter(), numbers.iter());
+        self.states.retain(|_| for_states.next() != Some(&NONE));
+        self.links.retain(|_| for_links.next() != Some(&NONE));
+        for way in &mut self.links {
+            *way = way.with_parent(*numbers.get(way.parent() as usize).unwrap_or(&NONE));
+        }
+        self.index.renumber(Stored::new(&self.states, &self.links), rules);
+        (self.heap, self.due) = (HeapEstimate::default(), 0);
     }
 }

@@ -1,8 +1,10 @@
 //! The search behind A*.
 //!
-//! States wait on the [`Agenda`] under cost plus bound, and are expanded in waves of equal key. What
-//! a wave finds is stored at once, but joins the agenda only when the wave is over, so a pause within
-//! it changes nothing.
+//! States wait on the [`Agenda`] under cost plus bound, and are expanded in waves of equal key. A wave
+//! is fixed before it starts, so a pause within it changes nothing.
+//!
+//! A cheaper way to a state is stored anew, which is quicker than finding the old one. Where that
+//! happens often, the beaten ways are cleared out from time to time.
 
 use std::hash::Hash;
 use std::task::Poll;
@@ -14,6 +16,8 @@ use super::mark::Mark;
 use super::store::Store;
 use super::{NONE, Search, SearchError, Slice, Stats, Width};
 use crate::rules::{DEAD_END, Rules, rarely};
+
+const FIRST_TIDY: usize = 1000;
 
 /// The part of a list that is being expanded.
 #[derive(Clone, Copy, Debug)]
@@ -84,6 +88,10 @@ pub(super) struct Waves<S, M> {
     /// The part of the wave that [`Self::next_in_order`] has yet to hand out.
     unshown: Wave,
     width: Width,
+    /// How many states the wave has queued at its own key.
+    level: usize,
+    /// At this many states, the beaten ones are counted.
+    tidy_at: usize,
     /// How many states there were when the floor last rose.
     states_before: usize,
     /// Whether a start has a lower bound. Without one, equal keys are equal costs.
@@ -108,6 +116,8 @@ impl<S, M> Default for Waves<S, M> {
             wave: Wave::OVER,
             unshown: Wave::OVER,
             width: Width::default(),
+            level: 0,
+            tidy_at: FIRST_TIDY,
             states_before: 0,
             is_informed: false,
             max_cost: u64::MAX,
@@ -130,11 +140,13 @@ impl<S, M: Mark> Waves<S, M> {
         self.beyond_u64
     }
 
-    /// Leaves the goal just found unexpanded, and from now on drops every dearer route.
+    /// Leaves the goal just found unexpanded, and from now on drops every dearer route and keeps
+    /// every state's number.
     pub fn end_here(&mut self) {
         let goal = self.wave.pop(&self.store.links);
         (self.max_cost, self.is_bounded) = (self.store.links[goal].cost(), true);
         self.overflowed.clear();
+        self.tidy_at = usize::MAX;
     }
 
     pub fn stats(&self) -> Stats {
@@ -166,17 +178,17 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
             (0, Wave::OVER, Wave::OVER, Width::default());
         (self.states_before, self.is_informed) = (0, most > 0);
         (self.beyond_u64, self.cut_off) = (false, false);
+        (self.level, self.tidy_at) = (0, FIRST_TIDY);
+        self.queue(rules);
     }
 
-    /// Queues what the last wave found, and starts the next. `None` if no state waits.
+    /// Puts the states just stored on the agenda.
     #[inline(always)]
-    fn next_wave(&mut self, rules: &impl Rules<S>) -> Option<()> {
-        self.agenda.put_back(self.wave.next);
+    fn queue(&mut self, rules: &impl Rules<S>) {
         let (floor, from) = (self.floor(), std::mem::replace(&mut self.queued, self.store.len()));
-        let (ways, mut level) = (&mut self.store.links[..], 0);
-        for ((state, way), at) in
-            self.store.states[from..].iter().zip(&mut ways[from..]).zip(from..)
-        {
+        let (states, ways, mut level) =
+            (&self.store.states[from..], &mut self.store.links[from..], 0);
+        for ((state, way), at) in states.iter().zip(ways).zip(from..) {
             let bound = rules.lower_bound(state);
             let key = way.cost().saturating_add(bound);
             if bound == DEAD_END || key > self.max_cost {
@@ -186,8 +198,33 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
                 self.agenda.push(key, at, way);
             }
         }
-        self.width.adapt(self.width.get() - self.wave.left as usize, level);
-        self.wave = Wave::OVER;
+        self.level += level;
+    }
+
+    /// Drops the beaten ways, if a sample says that they are most of the store.
+    #[inline(never)]
+    fn tidy(&mut self, rules: &impl Rules<S>) {
+        let len = self.store.len();
+        let beaten = (0..len).step_by(len / 64).filter(|&at| self.store.is_beaten(at, rules));
+        if beaten.count() >= 40 && self.overflowed.is_empty() {
+            let numbers = self.store.survivors(rules);
+            self.agenda.renumber(&numbers, &mut self.store.links);
+            self.store.renumber(&numbers, rules);
+            self.queued = self.store.len();
+        }
+        self.tidy_at = (self.store.len() / 2 * 3).max(FIRST_TIDY);
+    }
+
+    /// Starts the next wave. `None` if no state waits.
+    #[inline(always)]
+    fn next_wave(&mut self, rules: &impl Rules<S>) -> Option<()> {
+        let Wave { next: rest, left } = std::mem::replace(&mut self.wave, Wave::OVER);
+        self.agenda.put_back(rest, &mut self.store.links);
+        self.width.adapt(self.width.get() - left as usize, std::mem::take(&mut self.level));
+        if self.store.len() >= self.tidy_at {
+            self.tidy(rules);
+        }
+        let (floor, ways) = (self.floor(), &mut self.store.links[..]);
         let mut next = self.agenda.take(ways)?;
         // Where states multiply with each key, the last key is most of the search, and it ends sooner
         // if the states that have come furthest go first. Elsewhere sorting would not pay.
@@ -210,6 +247,7 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
         for (state, parent) in overflowed {
             self.store.visit(state, Way::new(u64::MAX, parent), rules);
         }
+        self.queue(rules);
         is_any
     }
 
@@ -286,21 +324,21 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
             let taken = left - sources.wave.left;
             self.wave = Wave { next: sources.wave.next, left: self.wave.left - taken };
             slice.left -= u64::from(taken - sources.beaten);
-            if taken > 0 {
-                continue;
-            }
-            let at = self.wave.next as usize;
-            if !self.store.is_beaten(at, rules) {
-                if rules.is_goal(&self.store.states[at]) {
-                    return Ok(Poll::Ready(Some(at)));
+            if taken == 0 {
+                let at = self.wave.next as usize;
+                if !self.store.is_beaten(at, rules) {
+                    if rules.is_goal(&self.store.states[at]) {
+                        return Ok(Poll::Ready(Some(at)));
+                    }
+                    if slice.left == 0 {
+                        return Ok(Poll::Pending);
+                    }
+                    slice.left -= 1;
+                    self.expand_one(at, rules);
                 }
-                if slice.left == 0 {
-                    return Ok(Poll::Pending);
-                }
-                slice.left -= 1;
-                self.expand_one(at, rules);
+                self.wave.pop(&self.store.links);
             }
-            self.wave.pop(&self.store.links);
+            self.queue(rules);
         }
         Ok(Poll::Ready(None))
     }

@@ -114,7 +114,16 @@ impl Web {
             let degree = if node % 97 == 5 { rng.usize(100..700) } else { degree };
             (0..degree).map(|_| edge(rng)).collect()
         });
-        let (edges, count) = (edges.collect(), count as usize);
+        let (mut edges, count): (Vec<Vec<_>>, _) = (edges.collect(), count as usize);
+        // Each state then offers a cheaper way to the next fifty, and A* must clear out the old ones.
+        if rng.u8(..4) == 0 {
+            for (from, edges) in (0..).zip(&mut edges) {
+                edges.truncate(2);
+                edges.iter_mut().flatten().for_each(|edge| edge.1 += 500 * unit);
+                let ahead = (from + 1..count as u32).take(50);
+                edges.extend(ahead.map(|to| Some((to, u64::from(to - from).pow(2) * unit))));
+            }
+        }
         let (goal, slots) = (rng.u32(..count as u32), Slots::random(rng, count));
         let mut web = Self { edges, goal, bounds: vec![0; count], slots };
         if rng.bool() {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use gridseek::{Astar, Bfs, Dfs, Layered, ReplayError, Rules, Search, SearchError};
+use gridseek::{Astar, Bfs, Dfs, Layered, ReplayError, Rules, Search, SearchError, Slot};
 
 use crate::graphs::Graph;
 
@@ -273,4 +273,82 @@ fn a_run_can_own_its_world() {
         (tilting.solve().unwrap().unwrap().len(), running.solve().unwrap().unwrap().len())
     });
     assert_eq!(lengths.join().unwrap(), (2, 2));
+}
+
+#[test]
+fn the_closest_state_is_there_while_a_reused_array_is_cleared() {
+    let mut engine = Astar::new();
+    for _ in 0..2 {
+        let search = Search::from_successors(0, |&n| [n + 1], |&n| n == 9000)
+            .lower_bound(|&n| 9000 - n as u64)
+            .slots(|&n| Slot::new(n, 500_000));
+        let mut run = search.max_expansions(1).run(&mut engine);
+        let mut before = 0;
+        while run.solve().is_err() {
+            // A call that expands nothing was spent on the index.
+            if std::mem::replace(&mut before, run.stats().expansions) == before {
+                assert_eq!(run.closest().unwrap().len() as u64, before);
+            }
+        }
+    }
+}
+
+#[test]
+fn large_states_and_long_lists_of_moves_fit_a_small_stack() {
+    let work = || {
+        let next = |&n: &u64| std::array::from_fn::<_, 1024, _>(|i| if i == 0 { n + 1 } else { n });
+        let search = Search::from_successors(0, next, |&n| n == 100).lower_bound(|&n| 100 - n);
+        let cloned = Bfs::<[u8; 16384]>::new().clone();
+        (search.dfs().unwrap().unwrap().len(), format!("{cloned:?}").is_empty())
+    };
+    let thread = std::thread::Builder::new().stack_size(256 << 10).spawn(work).unwrap();
+    assert_eq!(thread.join().unwrap(), (100, false));
+}
+
+#[test]
+fn dfs_keeps_its_budget_where_states_have_very_many_successors() {
+    let made = Cell::new(0);
+    let next = |&(depth, _): &(u64, u32)| {
+        let width = if depth < 3 { 1 } else { 50_000 };
+        (0..width).map(move |i| (depth + 1, i)).inspect(|_| made.set(made.get() + 1))
+    };
+    let search = Search::from_successors((0, 0), next, |state| state.0 == 40)
+        .lower_bound(|state| 40 - state.0);
+    let mut run = search.max_memory(1 << 20).run(Dfs::new());
+    assert_eq!(run.solve(), Err(SearchError::OutOfMemory { limit: 1 << 20 }));
+    assert!(made.get() <= 50_003);
+    run.budget_mut().memory = 1 << 30;
+    assert_eq!(run.solve().unwrap().unwrap().len(), 40);
+}
+
+#[test]
+fn astar_holds_a_few_copies_of_each_state_however_often_it_is_reached_more_cheaply() {
+    let next = |&from: &u64| (from + 1..=1000).map(move |to| (to, (to - from).pow(2)));
+    for count in [1001, usize::MAX] {
+        let search = Search::from_weighted(0, next, |&at| at == 1000);
+        let (mut run, mut most) =
+            (search.slots(|&at| Slot::new(at as usize, count)).run(Astar::new()), 0);
+        run.budget_mut().expansions = Some(10);
+        while run.solve().is_err() {
+            most = most.max(run.stats().states);
+        }
+        assert_eq!(run.solve().unwrap().unwrap().cost(), 1000);
+        assert!(most < 5000, "{most}");
+    }
+}
+
+#[test]
+fn astar_asks_for_bounds_and_slots_in_step_with_its_expansions() {
+    let (bounds, slots) = (Cell::new(0), Cell::new(0));
+    let count = |calls: &Cell<u64>| calls.set(calls.get() + 1);
+    let next = |state: &Vec<u64>| [0, 1].map(|bit| vec![2 * state[0] + bit; 100]);
+    let search = Search::from_successors(vec![1], next, |_| false)
+        .lower_bound(|_| (count(&bounds), 0).1)
+        .slots(|state| (count(&slots), Slot::new(state[0] as usize * 7919 % (1 << 20), 1 << 20)).1);
+    let mut run = search.max_expansions(5).run(Astar::new());
+    for _ in 0..3000 {
+        bounds.set(0);
+        assert!(run.solve().is_err() && bounds.get() <= 10);
+    }
+    assert!(slots.get() < 12 * run.stats().states as u64);
 }
