@@ -270,6 +270,7 @@ fn fill<'a, S: Clone + Eq, L: Link, M: Mark>(
 ) -> usize {
     let stored = Stored::new(stored.states, stored.links);
     let (mut rest, mut len, never) = (*sources, 0, black_box(usize::MAX));
+    let mut expanded = 0;
     loop {
         *sources = rest;
         if len >= limits.states.min(PLACES / 2) {
@@ -277,7 +278,9 @@ fn fill<'a, S: Clone + Eq, L: Link, M: Mark>(
         }
         let Some(at) = rest.next::<S, M>(stored, &[], rules) else { break rarely(()) };
         let (link, mut end) = (stored.links[at], len);
-        let undone = undone(link);
+        // Among many successors, dropping one does not repay comparing them all.
+        let undone = undone(link).filter(|_| size_of::<S>() <= 8 || len <= 6 * expanded);
+        expanded += 1;
         let flow = rules.attempt::<true>(
             &stored.states[at],
             None,

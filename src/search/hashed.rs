@@ -90,20 +90,20 @@ fn sift<S: Clone + Eq, L: Link>(
 ) -> usize {
     let (links, mut len, never) = (&mut links[..states.len()], known, black_box(usize::MAX));
     for (at, &hash) in (known..states.len()).zip(hashes) {
-        let (state, link) = (states[at].clone(), links[at]);
+        let (state, link) = (&states[at], links[at]);
         // With no likely match, a state is compared with itself, so that the answer is nearly
         // always the same.
         let glance = buckets.glance(hash, at);
         let is_new = if glance.is_enough
-            && states[glance.number] == state
+            && states[glance.number] == *state
             && !(L::HAS_COST && link.cost() < links[glance.number].cost())
             && !is_orphan(link, links)
         {
             buckets.put_if_new(glance, hash, len)
         } else {
-            rarely(enter(&mut buckets, (&state, link, hash), states, &mut links[..len]))
+            rarely(enter(&mut buckets, (state, link, hash), states, &mut links[..len]))
         };
-        (states[len], links[len]) = (state, link);
+        (states[len], links[len]) = (states[at].clone(), link);
         len += usize::from(is_new);
         keep_branch_free(at, never);
     }

@@ -199,6 +199,18 @@ fn neither_slots_nor_pauses_nor_the_size_of_a_state_change_a_solution() {
 }
 
 #[test]
+fn the_closest_route_holds_at_every_pause() {
+    for_seeds(150, |rng| {
+        let web = Web::random(rng);
+        let mut run = Search::new(&web, Node(0, ())).max_expansions(20).run(Astar::new());
+        while run.solve().is_err() {
+            let route = run.closest().unwrap();
+            assert_eq!(Search::new(&web, Node(0, ())).play(route.moves()), Ok(route));
+        }
+    });
+}
+
+#[test]
 fn every_least_cost_is_found_and_traced() {
     for_seeds(150, |rng| {
         let web = Web::random(rng);
