@@ -4,6 +4,7 @@
 //! is nearly a tree it only costs time. So it runs on credit: a lookup costs one and a hit earns
 //! several. Out of credit it rests until the search has doubled, then gets a share of all the work
 //! so far. That share grows without end, so a table that is needed always ends up in use.
+//! The few states near the root of a bushy tree are looked up regardless.
 
 use std::hash::Hash;
 

@@ -11,7 +11,7 @@ use super::{Budget, Meter, Outcome, Search, SearchError, Slice, Solution};
 pub struct Stats {
     /// States expanded, repeats counted.
     pub expansions: u64,
-    /// States held.
+    /// States held. `astar` may hold one more than once, if it found a cheaper way to it.
     pub states: usize,
     /// Bytes held, as the memory budget counts them.
     pub memory: usize,
