@@ -352,3 +352,21 @@ fn astar_asks_for_bounds_and_slots_in_step_with_its_expansions() {
     }
     assert!(slots.get() < 12 * run.stats().states as u64);
 }
+
+#[test]
+fn clearing_out_beaten_ways_keeps_those_that_lead_to_another_state() {
+    // State 1 leads to 3 before state 2 finds a cheaper way to it, and thousands to state 4.
+    let next = |&at: &usize| match at {
+        0 => vec![(1, 10), (2, 1)],
+        1 => vec![(3, 1)],
+        2 => (1..5000).rev().map(|cost| (4, cost)).chain([(1, 1)]).collect(),
+        _ => Vec::new(),
+    };
+    let search = Search::from_weighted(0, next, |_| false).lower_bound(|&at| [1, 1, 20, 0, 50][at]);
+    let mut run = search.max_expansions(4).run(Astar::new());
+    assert!(run.solve().is_err());
+    assert_eq!(run.stats().states, 6);
+    assert_eq!(run.closest().unwrap().states(), [0, 1, 3]);
+    assert_eq!(run.solve(), Ok(None));
+    assert_eq!(run.closest().unwrap().states(), [0, 2, 1, 3]);
+}
