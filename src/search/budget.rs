@@ -187,3 +187,9 @@ impl Meter {
         Ok(())
     }
 }
+
+/// Whether the system would give this many bytes. Zeroed memory cannot be asked for in a way that may
+/// fail, so this comes first.
+pub(crate) fn can_allocate(bytes: usize) -> bool {
+    std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok()
+}

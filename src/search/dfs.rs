@@ -9,6 +9,7 @@ use super::descent::{Descent, Unwound, Waiting};
 use super::heap::stack_heap_bytes;
 use super::memo::Memo;
 use super::passes::Passes;
+use super::route::BestRoute;
 use super::store::MAX_STATES;
 use super::{Engine, Outcome, Search, SearchError, Slice, Solution, Stats};
 use crate::rules::{DEAD_END, Rules};
@@ -30,14 +31,7 @@ pub struct Dfs<S, M> {
     unwound: Unwound<S>,
     memo: Memo<S>,
     passes: Passes,
-    /// The route to the best goal so far or, without one, to the closest state.
-    best: Vec<S>,
-    /// How much of `best` is still the start of `path`, and need not be copied again.
-    shared: usize,
-    best_bound: u64,
-    /// Whether the pass is still following `best`. It goes that way first, because a goal is likelier
-    /// near the closest state than anywhere else.
-    is_retracing: bool,
+    best: BestRoute<S>,
     best_cost: Option<u64>,
     expansions: u64,
     /// Whether the table must not rest, because only it can catch a cycle of free moves.
@@ -61,10 +55,7 @@ impl<S, M> Dfs<S, M> {
             unwound: Unwound { path: Vec::new(), closest: Vec::new() },
             memo: Memo::default(),
             passes: Passes::default(),
-            best: Vec::new(),
-            shared: 0,
-            best_bound: DEAD_END,
-            is_retracing: false,
+            best: BestRoute::new(Vec::new()),
             best_cost: None,
             expansions: 0,
             free_moves: false,
@@ -87,13 +78,13 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
     fn heap_bytes(&self) -> usize {
         let waiting = self.waiting.iter().rev().map(|node| &node.state);
         stack_heap_bytes(waiting, self.waiting.len())
-            + stack_heap_bytes(self.path.iter().rev(), self.path.len() + self.best.len())
+            + stack_heap_bytes(self.path.iter().rev(), self.path.len() + self.best.states.len())
     }
 
     /// The stacks count twice, because a vector doubles when it grows.
     fn bytes(&self, heap_bytes: usize) -> usize {
         let stacks = self.waiting.capacity() * size_of::<Waiting<S, M>>()
-            + (self.path.capacity() + self.best.capacity()) * size_of::<S>();
+            + (self.path.capacity() + self.best.states.capacity()) * size_of::<S>();
         (stacks + heap_bytes).saturating_mul(2).saturating_add(self.memo.bytes())
     }
 
@@ -142,8 +133,9 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
                 });
             }
         }
-        self.is_retracing =
-            self.expansions > WORTH_RETRACING && put_on_top(&mut self.waiting, &self.best[0]);
+        if self.expansions > WORTH_RETRACING {
+            self.best.retrace_from(&mut self.waiting);
+        }
     }
 
     fn finish_pass<R: Rules<S>>(&mut self, search: &Search<R, S>) {
@@ -169,18 +161,8 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
     }
 
     /// Keeps the route along the path to the state on top of the stack.
-    #[inline(never)]
     fn keep_route(&mut self, bound: u64) {
-        self.follow_path();
-        self.best.extend(self.waiting.last().map(|node| node.state.clone()));
-        self.best_bound = bound;
-    }
-
-    /// Makes the best route the same as the path.
-    fn follow_path(&mut self) {
-        self.best.truncate(self.shared);
-        self.best.extend_from_slice(&self.path[self.shared..]);
-        self.shared = self.path.len();
+        self.best.keep(&self.path, self.waiting.last().map(|node| node.state.clone()), bound);
     }
 
     /// Takes the goal on top of the stack. From now on only a cheaper one matters.
@@ -213,13 +195,13 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
             let (depth, cost, bound, is_free) =
                 (node.depth as usize, node.cost, node.bound, node.is_free);
             self.path.truncate(depth);
-            self.shared = self.shared.min(depth);
+            self.best.leave_at(depth);
             self.memo.check_slot(&node.state, rules);
             if rules.is_goal(&node.state) {
                 self.take_goal(cost);
                 continue;
             }
-            if bound < self.best_bound {
+            if bound < self.best.bound {
                 self.keep_route(bound);
             }
             if depth as u64 == deepest {
@@ -287,9 +269,8 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         most_waiting: usize,
     ) {
         let Some(Waiting { state, by, cost, depth, .. }) = self.waiting.pop() else { return };
-        self.is_retracing &= self.best.get(self.path.len()) == Some(&state);
-        let hint = self.best.get(self.path.len() + 1).filter(|_| self.is_retracing);
-        let (held, more) = (self.waiting.len(), if hint.is_some() { 0 } else { more });
+        let more = if self.best.leads_on_from(&state, self.path.len()) { 0 } else { more };
+        let held = self.waiting.len();
         let mut descent = Descent {
             rules,
             passes: self.passes,
@@ -298,7 +279,7 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
             too_deep: deepest.min(DEEP as u64) as u32,
             first_address: (&raw const state).addr(),
             most_waiting,
-            closest_bound: self.best_bound,
+            closest_bound: self.best.bound,
             closest_depth: u32::MAX,
             first_depth: depth,
             beyond_u64: self.beyond_u64,
@@ -309,26 +290,19 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         descent.descend(&state, self.path.last().unwrap_or(&state), by.as_ref(), cost, depth);
         self.expansions += 1 + more - descent.spare.unwrap_or(descent.left);
         (self.passes.below_cut, self.overflowed) = (descent.passes.below_cut, descent.overflowed);
-        self.best_bound = descent.closest_bound;
+        let closest_bound = descent.closest_bound;
 
         let stacked = &mut self.waiting[held..];
         stacked.reverse();
-        self.is_retracing = hint.is_some_and(|hint| put_on_top(stacked, hint));
+        self.best.retrace_step(stacked, self.path.len());
         self.path.push(state);
         if !self.unwound.closest.is_empty() {
-            self.follow_path();
-            self.best.extend(self.unwound.closest.drain(..).rev());
+            self.best.keep(&self.path, self.unwound.closest.drain(..).rev(), closest_bound);
         }
         while let Some(state) = self.unwound.path.pop() {
             self.path.push(state);
         }
     }
-}
-
-/// Moves a state to the top of a stack, and tells whether it was there at all.
-fn put_on_top<S: Eq, M>(stack: &mut [Waiting<S, M>], state: &S) -> bool {
-    let place = stack.iter().rposition(|node| node.state == *state);
-    place.map(|place| stack[place..].rotate_left(1)).is_some()
 }
 
 impl<S: Clone + Eq + Hash, R: Rules<S>> Engine<R, S> for Dfs<S, R::Move> {
@@ -339,21 +313,21 @@ impl<S: Clone + Eq + Hash, R: Rules<S>> Engine<R, S> for Dfs<S, R::Move> {
         let Self { mut waiting, mut path, mut best, mut unwound, memo, .. } = std::mem::take(self);
         waiting.clear();
         waiting.reserve(20);
-        for list in [&mut path, &mut best, &mut unwound.path, &mut unwound.closest] {
+        for list in [&mut path, &mut best.states, &mut unwound.path, &mut unwound.closest] {
             list.clear();
             list.reserve(1000 / size_of::<S>().max(24));
         }
-        *self = Self { waiting, path, best, unwound, memo, ..Self::new() };
+        *self =
+            Self { waiting, path, best: BestRoute::new(best.states), unwound, memo, ..Self::new() };
         self.forget(search);
         if let Some((bound, start)) = search
             .starts()
             .map(|start| (search.rules.lower_bound(start), start))
             .min_by_key(|&(bound, _)| bound)
         {
-            self.best.push(start.clone());
-            self.best_bound = bound;
+            self.best.keep(&[], [start.clone()], bound);
         }
-        self.passes.floor = if self.best_bound == DEAD_END { 0 } else { self.best_bound };
+        self.passes.floor = if self.best.bound == DEAD_END { 0 } else { self.best.bound };
         self.start_pass(search);
     }
 
@@ -403,8 +377,8 @@ impl<S: Clone + Eq + Hash, R: Rules<S>> Engine<R, S> for Dfs<S, R::Move> {
     }
 
     fn best_route(&self, search: &Search<R, S>) -> Outcome<S, R::Move> {
-        (!self.best.is_empty())
-            .then(|| Solution::trace(&search.rules, self.best.clone()))
+        (!self.best.states.is_empty())
+            .then(|| Solution::trace(&search.rules, self.best.states.clone()))
             .transpose()
     }
 

@@ -5,12 +5,11 @@
 //! a slot stay hashed. In a world that changes, each tick of the lap has its own page of the index.
 
 use std::hash::Hash;
-use std::hint::black_box;
 
 use super::link::{Link, Stored};
 use super::mark::Mark;
 use super::table::{BUCKET, Entry, Table, hash_of};
-use super::{SearchError, Slice};
+use super::{SearchError, Slice, can_allocate};
 use crate::rules::{Cycle, Rules, Slot};
 
 /// Clearing this many bytes of the array costs about as much as hashing one state.
@@ -269,11 +268,10 @@ impl<M: Mark> Index<M> {
     }
 
     /// A fresh array comes cleared from the system, so the parts that no state reaches cost nothing.
-    /// That cannot be asked for in a way that may fail, so it first asks for as much.
     fn reserve_array(&mut self) -> bool {
         if self.array.capacity() < self.array_len() {
             self.array = Vec::new();
-            if black_box(&mut Vec::<M>::new()).try_reserve_exact(self.array_len()).is_err() {
+            if !can_allocate(self.array_bytes()) {
                 return false;
             }
             self.array = vec![M::default(); self.array_len()];
@@ -345,8 +343,7 @@ impl<M: Mark> Index<M> {
                 match place_among(self.slots, rules.slot_at(tick, state)) {
                     _ if link.is_beaten() => {}
                     Some(place) if self.dense && !link.is_beyond(M::COSTS) => {
-                        let mark = &mut self.array[page_start + place];
-                        *mark = M::of(number, link.cost()).max(*mark);
+                        self.array[page_start + place].raise(M::of(number, link.cost()));
                     }
                     place => {
                         (batch[hashed], hashed) =

@@ -112,10 +112,7 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
         );
         match link.is_beyond(M::COSTS) {
             true if old == M::default() => self.visit_aside(state, link, rules),
-            false if mark > old => {
-                marks[place] = mark;
-                self.push(state, link)
-            }
+            false if marks[place].raise(mark) => self.push(state, link),
             _ => Found::Old(old.number().unwrap_or(0)),
         }
     }

@@ -82,8 +82,6 @@ pub(super) struct Waves<S, M> {
     pub store: Store<S, Way, M>,
     batch: Batch<S, Way>,
     agenda: Agenda,
-    /// The stored states before this one have been offered to the agenda.
-    queued: usize,
     wave: Wave,
     /// The part of the wave that [`Self::next_in_order`] has yet to hand out.
     unshown: Wave,
@@ -112,7 +110,6 @@ impl<S, M> Default for Waves<S, M> {
             store: Store::default(),
             batch: Batch::default(),
             agenda: Agenda::default(),
-            queued: 0,
             wave: Wave::OVER,
             unshown: Wave::OVER,
             width: Width::default(),
@@ -174,18 +171,17 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
             (search.max_cost.unwrap_or(u64::MAX), search.max_cost.is_some());
         self.agenda.reset(if least == DEAD_END { 0 } else { least.min(self.max_cost) });
         self.overflowed.clear();
-        (self.queued, self.wave, self.unshown, self.width) =
-            (0, Wave::OVER, Wave::OVER, Width::default());
+        (self.wave, self.unshown, self.width) = (Wave::OVER, Wave::OVER, Width::default());
         (self.states_before, self.is_informed) = (0, most > 0);
         (self.beyond_u64, self.cut_off) = (false, false);
         (self.level, self.tidy_at) = (0, FIRST_TIDY);
-        self.queue(rules);
+        self.queue(0, rules);
     }
 
-    /// Puts the states just stored on the agenda.
+    /// Puts the stored states, from number `from`, on the agenda.
     #[inline(always)]
-    fn queue(&mut self, rules: &impl Rules<S>) {
-        let (floor, from) = (self.floor(), std::mem::replace(&mut self.queued, self.store.len()));
+    fn queue(&mut self, from: usize, rules: &impl Rules<S>) {
+        let floor = self.floor();
         let (states, ways, mut level) =
             (&self.store.states[from..], &mut self.store.links[from..], 0);
         for ((state, way), at) in states.iter().zip(ways).zip(from..) {
@@ -210,7 +206,6 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
             let numbers = self.store.survivors(rules);
             self.agenda.renumber(&numbers, &mut self.store.links);
             self.store.renumber(&numbers, rules);
-            self.queued = self.store.len();
         }
         self.tidy_at = (self.store.len() / 2 * 3).max(FIRST_TIDY);
     }
@@ -242,12 +237,12 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
     #[cold]
     fn store_overflowed(&mut self, rules: &impl Rules<S>) -> bool {
         let overflowed = std::mem::take(&mut self.overflowed);
-        let is_any = !overflowed.is_empty();
+        let (is_any, known) = (!overflowed.is_empty(), self.store.len());
         self.beyond_u64 |= is_any;
         for (state, parent) in overflowed {
             self.store.visit(state, Way::new(u64::MAX, parent), rules);
         }
-        self.queue(rules);
+        self.queue(known, rules);
         is_any
     }
 
@@ -318,7 +313,7 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
                     return Ok(Poll::Pending);
                 }
             }
-            let left = slice.left.min(self.wave.left.into()) as u32;
+            let (left, known) = (slice.left.min(self.wave.left.into()) as u32, self.store.len());
             let mut sources = UpToGoal { wave: Wave { left, ..self.wave }, beaten: 0 };
             self.store.expand_many(&mut self.batch, rules, &mut sources, self.max_cost);
             let taken = left - sources.wave.left;
@@ -338,7 +333,7 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
                 }
                 self.wave.pop(&self.store.links);
             }
-            self.queue(rules);
+            self.queue(known, rules);
         }
         Ok(Poll::Ready(None))
     }

@@ -4,7 +4,7 @@
 
 use super::WalkError;
 use crate::grid::{BitGrid, Pos};
-use crate::search::Queue;
+use crate::search::{Queue, can_allocate};
 
 /// The cells that can be reached from one, and what each costs.
 pub(super) trait Terrain {
@@ -69,11 +69,10 @@ impl Field {
         mut stop: impl FnMut(Pos, usize) -> bool,
     ) -> Result<Option<Pos>, WalkError> {
         if self.cheap.len() < self.area {
-            // Zeroed memory cannot be asked for in a way that may fail, so first ask for as much.
             let bytes = self.area.saturating_mul(12);
-            let mut trial = Vec::<u8>::new();
-            trial.try_reserve_exact(bytes).map_err(|_| WalkError::OutOfMemory { bytes })?;
-            drop(std::hint::black_box(trial));
+            if !can_allocate(bytes) {
+                return Err(WalkError::OutOfMemory { bytes });
+            }
             (self.cheap, self.before) = (vec![0; self.area], vec![0; self.area]);
         } else if self.reached.len() > self.cheap.len() / 8 {
             self.cheap.fill(0);
