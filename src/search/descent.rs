@@ -11,6 +11,9 @@
 //! e f g
 //! ```
 
+use std::hash::Hash;
+
+use super::memo::Memo;
 use super::passes::Passes;
 use crate::rules::{DEAD_END, Flow, Rules, rarely};
 
@@ -40,7 +43,10 @@ pub(super) struct Unwound<S> {
 
 pub(super) struct Descent<'a, R, S, M> {
     pub rules: &'a R,
-    pub passes: Passes,
+    pub passes: &'a mut Passes,
+    /// [`Passes::window`] and [`Passes::near`], kept at hand.
+    pub window: u64,
+    pub near: u64,
     /// How many more states may be entered, and how many might have been when it stopped.
     pub left: u64,
     pub spare: Option<u64>,
@@ -57,52 +63,65 @@ pub(super) struct Descent<'a, R, S, M> {
     pub closest_depth: u32,
     /// Whether costs no longer count.
     pub beyond_u64: bool,
-    pub overflowed: bool,
+    pub overflowed: &'a mut bool,
+    pub memo: &'a mut Memo<S>,
     pub waiting: &'a mut Vec<Waiting<S, M>>,
     pub unwound: &'a mut Unwound<S>,
 }
 
-impl<S: Clone + Eq, M: Clone, R: Rules<S, Move = M>> Descent<'_, R, S, M> {
-    /// Expands a state and those below it.
+impl<S: Clone + Eq + Hash, M: Clone, R: Rules<S, Move = M>> Descent<'_, R, S, M> {
+    /// Expands a state and those below it. `room` is how far its cost is below the ceiling.
     #[inline(never)]
-    pub fn descend(&mut self, state: &S, parent: &S, by: Option<&M>, so_far: u64, depth: u32) {
+    pub fn descend(&mut self, state: &S, parent: &S, by: Option<&M>, room: u64, depth: u32) {
         let rules = self.rules;
+        let taken = (&raw const rules).addr().abs_diff(self.first_address);
+        // Debug builds enter nothing, so that the slot of every state is checked.
+        if cfg!(debug_assertions) || depth + 1 >= self.too_deep || taken >= STACK {
+            self.halt();
+        }
         _ = rules.attempt::<false>(
             state,
             by,
             #[inline(always)]
             |mv, next, step, _| {
                 let bound = rules.lower_bound(&next);
-                let least = so_far.checked_add(step).and_then(|cost| cost.checked_add(bound));
-                let is_admitted = match least {
-                    Some(least) if least < u64::MAX => self.passes.admits(least),
-                    _ => bound != DEAD_END && self.admits_dearest(so_far, step),
-                };
-                if !is_admitted {
+                let ahead = step.saturating_add(bound);
+                if (ahead > room || ahead == u64::MAX)
+                    && (ahead - room > self.window || !self.weigh(room, step, bound))
+                {
                     return Flow::Continue(());
                 }
                 if next == *state || next == *parent {
                     return rarely(Flow::Continue(()));
                 }
-                let (cost, depth) = (so_far.saturating_add(step), depth + 1);
-                // Debug builds enter nothing, so that the slot of every state is checked.
-                if cfg!(debug_assertions)
-                    || self.left == 0
-                    || depth >= self.too_deep
-                    || (&raw const next).addr().abs_diff(self.first_address) >= STACK
+                let (depth, is_near) = (depth + 1, room.wrapping_sub(ahead) >= self.near);
+                let cost = || (self.passes.ceiling - room).saturating_add(step);
+                if self.left == 0
                     || step == 0
-                    || cost.wrapping_add(bound) < self.passes.near_root
                     || rules.is_goal(&next)
+                    || is_near && !self.memo.is_ready()
                 {
                     let (by, is_free) = (Some(mv), step == 0);
-                    return self.stop(Waiting { state: next, by, cost, bound, depth, is_free });
+                    return self.stop(Waiting {
+                        state: next,
+                        by,
+                        cost: cost(),
+                        bound,
+                        depth,
+                        is_free,
+                    });
                 }
+                // Moved, they are written to memory only on this path.
+                let (next, mv) = (next, mv);
+                if is_near && !self.look_up(&next, cost(), depth) {
+                    return Flow::Continue(());
+                }
+                self.left -= 1;
                 if bound < self.closest_bound {
                     self.unwound.closest.clear();
                     (self.closest_bound, self.closest_depth) = rarely((bound, depth));
                 }
-                self.left -= 1;
-                self.descend(&next, state, Some(&mv), cost, depth);
+                self.descend(&next, state, Some(&mv), room - step, depth);
                 Flow::Continue(())
             },
         );
@@ -111,10 +130,21 @@ impl<S: Clone + Eq, M: Clone, R: Rules<S, Move = M>> Descent<'_, R, S, M> {
         }
     }
 
+    #[inline(never)]
+    fn look_up(&mut self, state: &S, cost: u64, depth: u32) -> bool {
+        self.memo.admit(state, self.passes.label(cost, depth), self.rules)
+    }
+
+    /// Enters no more states.
+    #[cold]
+    fn halt(&mut self) {
+        self.spare = self.spare.or(Some(std::mem::take(&mut self.left)));
+    }
+
     #[cold]
     #[inline(never)]
     fn stop(&mut self, node: Waiting<S, M>) -> Flow {
-        self.spare = self.spare.or(Some(std::mem::take(&mut self.left)));
+        self.halt();
         self.waiting.push(node);
         if self.waiting.len() > self.most_waiting { Flow::Break(()) } else { Flow::Continue(()) }
     }
@@ -134,12 +164,21 @@ impl<S: Clone + Eq, M: Clone, R: Rules<S, Move = M>> Descent<'_, R, S, M> {
         }
     }
 
-    /// For a route whose cost and bound add up to all of `u64`, or more.
+    /// Whether a route belongs in the pass, if it may be the least cut off or add up to all of `u64`.
     #[cold]
     #[inline(never)]
-    fn admits_dearest(&mut self, so_far: u64, step: u64) -> bool {
-        let fits = so_far.checked_add(step).is_some();
-        self.overflowed |= !fits;
-        self.beyond_u64 || fits && self.passes.admits(u64::MAX)
+    fn weigh(&mut self, room: u64, step: u64, bound: u64) -> bool {
+        if bound == DEAD_END {
+            return false;
+        }
+        let cost = (self.passes.ceiling - room).checked_add(step);
+        *self.overflowed |= cost.is_none();
+        let is_admitted = self.beyond_u64
+            || cost.is_some_and(|cost| self.passes.admits(cost.saturating_add(bound)));
+        if is_admitted {
+            self.halt();
+        }
+        self.window = self.passes.window();
+        is_admitted
     }
 }

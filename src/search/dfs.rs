@@ -7,7 +7,7 @@ use std::task::Poll;
 
 use super::descent::{Descent, Unwound, Waiting};
 use super::heap::stack_heap_bytes;
-use super::memo::Memo;
+use super::memo::{Label, Memo};
 use super::passes::Passes;
 use super::route::BestRoute;
 use super::store::MAX_STATES;
@@ -36,8 +36,6 @@ pub struct Dfs<S, M> {
     expansions: u64,
     /// Whether the table must not rest, because only it can catch a cycle of free moves.
     free_moves: bool,
-    /// Whether the bound on moves has been met, so that the table must count moves as well as cost.
-    counts_moves: bool,
     overflowed: bool,
     /// Whether no route that fits is a solution, and any other is now looked for.
     beyond_u64: bool,
@@ -59,7 +57,6 @@ impl<S, M> Dfs<S, M> {
             best_cost: None,
             expansions: 0,
             free_moves: false,
-            counts_moves: false,
             overflowed: false,
             beyond_u64: false,
             cut_off: false,
@@ -122,7 +119,7 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         self.waiting.clear();
         for start in search.starts().rev() {
             let bound = search.rules.lower_bound(start);
-            if bound != DEAD_END && (self.beyond_u64 || passes.admits(bound)) {
+            if bound != DEAD_END && passes.admits(bound) {
                 self.waiting.push(Waiting {
                     state: start.clone(),
                     by: None,
@@ -148,7 +145,8 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
                 && search.max_cost.is_none()
                 && !self.beyond_u64 =>
             {
-                (self.beyond_u64, self.free_moves, self.passes) = (true, true, Passes::default());
+                (self.beyond_u64, self.free_moves, self.passes) =
+                    (true, true, Passes::beyond_u64());
                 self.forget(search);
             }
             _ => {
@@ -171,7 +169,7 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         if self.best_cost.is_none_or(|best| cost < best) {
             self.keep_route(0);
             (self.best_cost, self.passes.ceiling) = (Some(cost), cost.saturating_sub(1));
-            self.done = cost <= self.passes.floor || self.beyond_u64;
+            self.done = cost <= self.passes.floor;
         }
         self.waiting.truncate(if self.done { 0 } else { self.waiting.len() - 1 });
     }
@@ -201,13 +199,17 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
                 self.take_goal(cost);
                 continue;
             }
+            if cost.saturating_add(bound) > self.passes.ceiling {
+                self.waiting.pop();
+                continue;
+            }
             if bound < self.best.bound {
                 self.keep_route(bound);
             }
             if depth as u64 == deepest {
                 self.cut_off = true;
                 self.waiting.pop();
-                if !std::mem::replace(&mut self.counts_moves, true) {
+                if !std::mem::replace(&mut self.passes.counts_moves, true) {
                     self.forget(search);
                     self.start_pass(search);
                     return Ok(Poll::Ready(false));
@@ -218,12 +220,13 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
                 return Ok(Poll::Ready(false));
             }
             self.free_moves |= is_free;
-            if self.memo.is_awake(self.expansions)
+            let label = self.passes.label(cost, depth as u32);
+            if self.memo.is_awake(self.expansions, self.passes.near_root > 0)
                 || self.free_moves
                 || depth > DEEP
-                || cost.wrapping_add(bound) < self.passes.near_root
+                || cost.saturating_add(bound) < self.passes.near_root
             {
-                match self.look_up(search, slice) {
+                match self.look_up(label, search, slice) {
                     Poll::Pending => return Ok(Poll::Pending),
                     Poll::Ready(false) => continue,
                     Poll::Ready(true) => {}
@@ -246,14 +249,17 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
 
     /// Asks the table whether the state on top of the stack is worth expanding, and drops it if not.
     #[inline(never)]
-    fn look_up<R: Rules<S>>(&mut self, search: &Search<R, S>, slice: &mut Slice) -> Poll<bool> {
+    fn look_up<R: Rules<S>>(
+        &mut self,
+        label: Label,
+        search: &Search<R, S>,
+        slice: &mut Slice,
+    ) -> Poll<bool> {
         if !self.memo.upkeep(slice, &search.rules) {
             return Poll::Pending;
         }
-        let is_useless = |node: &mut Waiting<S, M>| {
-            let moves = if self.counts_moves { node.depth } else { 0 };
-            !self.memo.admit(&node.state, node.cost, moves, self.passes.number, &search.rules)
-        };
+        let is_useless =
+            |node: &mut Waiting<S, M>| !self.memo.admit(&node.state, label, &search.rules);
         let is_hit = self.waiting.pop_if(is_useless).is_some();
         self.memo.settle(is_hit);
         Poll::Ready(!is_hit)
@@ -273,7 +279,9 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         let held = self.waiting.len();
         let mut descent = Descent {
             rules,
-            passes: self.passes,
+            window: self.passes.window(),
+            near: self.passes.near(),
+            passes: &mut self.passes,
             left: more,
             spare: None,
             too_deep: deepest.min(DEEP as u64) as u32,
@@ -283,13 +291,19 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
             closest_depth: u32::MAX,
             first_depth: depth,
             beyond_u64: self.beyond_u64,
-            overflowed: self.overflowed,
+            overflowed: &mut self.overflowed,
+            memo: &mut self.memo,
             waiting: &mut self.waiting,
             unwound: &mut self.unwound,
         };
-        descent.descend(&state, self.path.last().unwrap_or(&state), by.as_ref(), cost, depth);
+        descent.descend(
+            &state,
+            self.path.last().unwrap_or(&state),
+            by.as_ref(),
+            descent.passes.ceiling - cost,
+            depth,
+        );
         self.expansions += 1 + more - descent.spare.unwrap_or(descent.left);
-        (self.passes.below_cut, self.overflowed) = (descent.passes.below_cut, descent.overflowed);
         let closest_bound = descent.closest_bound;
 
         let stacked = &mut self.waiting[held..];

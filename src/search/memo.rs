@@ -24,19 +24,38 @@ fn share_of(expansions: u64) -> u64 {
     (expansions / 64 + 8).min(expansions / 1024 + (1 << 16))
 }
 
-/// One way to a state that no other known way beats.
+/// One way to a state.
 #[derive(Clone, Copy, Debug, Default)]
-struct Label {
-    cost: u64,
+pub(super) struct Label {
+    pub cost: u64,
     /// 0 unless moves are bounded.
-    moves: u32,
+    pub moves: u32,
     /// The pass that last expanded it.
-    pass: u32,
-    /// The state's next label, among `rivals`.
+    pub pass: u32,
+}
+
+impl Label {
+    fn is_as_good_as(self, other: Self) -> bool {
+        self.cost <= other.cost && self.moves <= other.moves
+    }
+
+    /// Whether this way makes a new one useless: it is better, and the pass tries it too, or it is as
+    /// good and the pass has tried it.
+    #[inline]
+    pub fn covers(self, new: Self) -> bool {
+        self.is_as_good_as(new) && (self.pass == new.pass || !new.is_as_good_as(self))
+    }
+}
+
+/// A way that no other known way beats.
+#[derive(Clone, Copy, Debug, Default)]
+struct Known {
+    label: Label,
+    /// The state's next such way, among `rivals`.
     rival: u32,
 }
 
-impl Link for Label {
+impl Link for Known {
     fn parent(self) -> u32 {
         NONE
     }
@@ -48,17 +67,15 @@ impl Link for Label {
 
 #[derive(Clone, Debug)]
 pub(super) struct Memo<S> {
-    store: Store<S, Label, NumberedFirst>,
+    store: Store<S, Known, NumberedFirst>,
     /// Under a bound on moves, a dearer way with fewer moves is worth keeping too.
-    rivals: Vec<Label>,
+    rivals: Vec<Known>,
     /// In debug builds, the first states by slot, so that even a short search catches two in one.
     owners: FxHashMap<Slot, S>,
     full: bool,
     /// The memory budget under which it last asked for room.
     budget: usize,
     credit: u64,
-    /// What lookups made while it rested have lost. They show the same, and come off its next share.
-    debt: u64,
     /// The count of expansions at which a resting table wakes.
     wake_at: u64,
     pub lookups: u64,
@@ -75,7 +92,6 @@ impl<S> Default for Memo<S> {
             full: false,
             budget: 0,
             credit: 0,
-            debt: 0,
             wake_at: 0,
             lookups: 0,
             repeats: 0,
@@ -89,7 +105,7 @@ impl<S> Memo<S> {
     }
 
     pub fn bytes(&self) -> usize {
-        self.store.bytes() + self.rivals.capacity() * size_of::<Label>()
+        self.store.bytes() + self.rivals.capacity() * size_of::<Known>()
     }
 }
 
@@ -98,7 +114,7 @@ impl<S: Clone + Eq + Hash> Memo<S> {
         self.store.reset(slot);
         self.rivals.clear();
         self.owners.clear();
-        (self.full, self.credit, self.debt, self.wake_at) = (false, 0, 0, 256);
+        (self.full, self.credit, self.wake_at) = (false, 0, 256);
         (self.lookups, self.repeats) = (0, 0);
     }
 
@@ -113,24 +129,21 @@ impl<S: Clone + Eq + Hash> Memo<S> {
         }
     }
 
-    /// Whether to use the table for the next state.
+    /// Whether to use the table for the next state. It is less likely to pay if the tree `is_bushy`.
     #[inline(always)]
-    pub fn is_awake(&mut self, expansions: u64) -> bool {
+    pub fn is_awake(&mut self, expansions: u64, is_bushy: bool) -> bool {
         if expansions >= self.wake_at {
-            let share = share_of(expansions);
-            self.credit += share.saturating_sub(std::mem::take(&mut self.debt)).max(share / 8);
+            self.credit += share_of(expansions) / if is_bushy { 8 } else { 1 };
             self.wake_at = expansions * 2;
         }
         self.credit > 0
     }
 
-    /// Pays for a lookup. One that was made anyway runs up a debt instead.
+    /// Pays for a lookup, unless it was one that had to be made anyway.
     #[inline]
     pub fn settle(&mut self, is_hit: bool) {
-        let earned = u64::from(is_hit) * CREDIT_PER_HIT;
-        match self.credit {
-            0 => self.debt = (self.debt + 1).saturating_sub(earned),
-            _ => self.credit = self.credit - 1 + earned,
+        if self.credit > 0 {
+            self.credit = self.credit - 1 + u64::from(is_hit) * CREDIT_PER_HIT;
         }
     }
 
@@ -140,15 +153,21 @@ impl<S: Clone + Eq + Hash> Memo<S> {
         if self.credit > 0 { 0 } else { self.wake_at }
     }
 
+    /// Whether a lookup needs no [`Self::upkeep`] first.
+    #[inline(always)]
+    pub fn is_ready(&self) -> bool {
+        self.full || self.store.room() > 0 && self.rivals.is_empty()
+    }
+
     /// Makes room within half of the memory budget, or else stops taking states. `false`: not done
     /// yet, call again.
     #[inline]
     pub fn upkeep(&mut self, slice: &mut Slice, rules: &impl Rules<S>) -> bool {
         self.full &= slice.memory <= std::mem::replace(&mut self.budget, slice.memory);
-        if self.full || self.store.room() > 0 && self.rivals.is_empty() {
+        if self.is_ready() {
             return true;
         }
-        let held = slice.memory / 2 + self.rivals.capacity() * size_of::<Label>();
+        let held = slice.memory / 2 + self.rivals.capacity() * size_of::<Known>();
         let ready = slice.holding(held, |slice| match self.store.upkeep(slice, rules)? {
             true => slice.afford(self.store.bytes()).map(|()| true),
             false => Ok::<_, SearchError>(false),
@@ -157,24 +176,14 @@ impl<S: Clone + Eq + Hash> Memo<S> {
         ready.unwrap_or(true)
     }
 
-    /// Whether a state reached this way is worth expanding.
-    ///
-    /// It is not if a better way is known, which this pass tries too, or if this pass has already
-    /// tried one as good.
-    pub fn admit(
-        &mut self,
-        state: &S,
-        cost: u64,
-        moves: u32,
-        pass: u32,
-        rules: &impl Rules<S>,
-    ) -> bool {
+    /// Whether a state reached this way is worth expanding. If so, the way is noted.
+    #[inline]
+    pub fn admit(&mut self, state: &S, label: Label, rules: &impl Rules<S>) -> bool {
         self.lookups += 1;
-        let label = Label { cost, moves, pass, rival: NONE };
         let at = if self.full {
             self.store.find(state, rules)
         } else {
-            match self.store.visit(state.clone(), label, rules) {
+            match self.store.visit(state.clone(), Known { label, rival: NONE }, rules) {
                 Found::Old(at) => Some(at),
                 Found::New(_) => None,
             }
@@ -183,13 +192,10 @@ impl<S: Clone + Eq + Hash> Memo<S> {
 
         let (mut old, mut place, mut beaten) = (self.store.links[at], NONE, None);
         loop {
-            if old.cost <= cost
-                && old.moves <= moves
-                && (old.pass == pass || (old.cost, old.moves) != (cost, moves))
-            {
+            if old.label.covers(label) {
                 return false;
             }
-            if cost <= old.cost && moves <= old.moves {
+            if label.is_as_good_as(old.label) {
                 beaten = beaten.or(Some(place));
             }
             let Some(&rival) = self.rivals.get(old.rival as usize) else { break };
@@ -198,11 +204,11 @@ impl<S: Clone + Eq + Hash> Memo<S> {
         let first = &mut self.store.links[at];
         if let Some(place) = beaten {
             let old = self.rivals.get_mut(place as usize).unwrap_or(first);
-            self.repeats += u64::from(old.pass == pass);
-            *old = Label { rival: old.rival, ..label };
+            self.repeats += u64::from(old.label.pass == label.pass);
+            old.label = label;
         } else if !self.full && self.rivals.len() < NONE as usize {
             let rival = std::mem::replace(&mut first.rival, self.rivals.len() as u32);
-            self.rivals.push(Label { rival, ..label });
+            self.rivals.push(Known { label, rival });
         }
         true
     }

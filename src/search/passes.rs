@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use crate::rules::rarely;
+use super::memo::Label;
 
 /// How many states may count as near the root. Fewer seldom meet, and more take memory.
 const NEAR_ROOT: Range<u64> = 100..1 << 19;
@@ -32,11 +32,18 @@ pub(super) struct Passes {
     /// A route that must cost less than this is near the root of a bushy tree. States there are few,
     /// and each has many below it, so it always pays to look them up in the table.
     pub near_root: u64,
+    /// Whether the bound on moves has been met, so that ways differ by their moves as well as their cost.
+    pub counts_moves: bool,
     /// The count of expansions at which this pass is abandoned.
     pub abandon_at: u64,
 }
 
 impl Passes {
+    /// For when every solution must cost more than a `u64` holds.
+    pub fn beyond_u64() -> Self {
+        Self { floor: u64::MAX, ..Self::default() }
+    }
+
     /// Starts a pass that looks no further than `most`, which is not below the floor.
     pub fn begin(&mut self, most: u64, expansions: u64, repeats: u64) {
         self.number += 1;
@@ -48,16 +55,32 @@ impl Passes {
             if self.stride == 0 { u64::MAX } else { expansions + 8 * self.last_work + 64 };
     }
 
-    /// Whether a route that must cost this much belongs in the pass. If not, that is noted.
+    /// A way to a state in this pass.
     #[inline(always)]
+    pub fn label(&self, cost: u64, depth: u32) -> Label {
+        Label { cost, moves: if self.counts_moves { depth } else { 0 }, pass: self.number }
+    }
+
+    /// Whether a route that must cost this much belongs in the pass. If not, that is noted.
+    #[inline]
     pub fn admits(&mut self, cost: u64) -> bool {
         if cost <= self.ceiling {
             return true;
         }
-        if cost <= self.below_cut {
-            self.below_cut = rarely(cost - 1);
-        }
+        self.below_cut = self.below_cut.min(cost - 1);
         false
+    }
+
+    /// How far above the ceiling a route may be and still be the least that is cut off.
+    #[inline]
+    pub fn window(&self) -> u64 {
+        if self.below_cut == u64::MAX { u64::MAX } else { self.below_cut - self.ceiling }
+    }
+
+    /// How far below the ceiling a route must be to be near the root.
+    #[inline]
+    pub fn near(&self) -> u64 {
+        self.ceiling.saturating_add(1).saturating_sub(self.near_root)
     }
 
     /// Sets the floor and the stride after a finished pass.
