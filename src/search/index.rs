@@ -233,7 +233,7 @@ impl<M: Mark> Index<M> {
             let size = Table::size_for(states - self.table_first);
             slice
                 .afford((held - self.table.bytes()).saturating_add(size.saturating_mul(BUCKET)))?;
-            self.table.restart(size).map_err(|_| slice.out_of_memory())?;
+            self.table.restart(size).ok_or_else(|| slice.out_of_memory())?;
             self.rebuilding = Some(self.table_first);
         }
         Ok(())
@@ -304,7 +304,7 @@ impl<M: Mark> Index<M> {
 
     fn start_table(&mut self, first: usize, states: usize) {
         self.table_first = first;
-        if self.table.restart(Table::size_for(states - first)).is_err() {
+        if self.table.restart(Table::size_for(states - first)).is_none() {
             std::alloc::handle_alloc_error(std::alloc::Layout::new::<[u8; BUCKET]>());
         }
         self.table.wipe(usize::MAX);

@@ -23,6 +23,7 @@ mod layered;
 mod link;
 mod mark;
 mod memo;
+mod pages;
 mod passes;
 mod preorder;
 mod queue;

@@ -8,12 +8,13 @@
 //! can overlap those. The index holds nothing that the vector does not, so it grows by starting
 //! again, in place and a slice at a time, and a timeout never waits for it.
 
-use std::collections::TryReserveError;
 use std::hash::{BuildHasher, Hash};
 use std::hint::select_unpredictable;
 use std::ops::Deref;
 
 use rustc_hash::FxBuildHasher;
+
+use super::pages::{HUGE, Pages};
 
 /// The bytes in a bucket.
 pub(super) const BUCKET: usize = 32;
@@ -64,7 +65,7 @@ fn count_in(head: u64) -> usize {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Table {
-    bytes: Vec<u8>,
+    pages: Pages,
     /// Where the first bucket starts, so that none lies across two cache lines.
     start: usize,
     /// The number of buckets.
@@ -75,10 +76,15 @@ impl Table {
     /// The size that suits an index which has outgrown `count` states. Small ones grow in leaps,
     /// because indexing again is then what counts, and not memory.
     pub fn size_for(count: usize) -> usize {
-        match count {
+        let size = match count {
             ..0x1000 => (2 * count).max(16),
             0x1000..0x40_0000 => count / 4 * 3,
             _ => count / 2,
+        };
+        // A large one fills whole pages, but for the bucket that aligning it may take.
+        match (size + HUGE / BUCKET / 2) / (HUGE / BUCKET) {
+            0 => size,
+            pages => pages * (HUGE / BUCKET) - 1,
         }
     }
 
@@ -102,45 +108,39 @@ impl Table {
 
     #[inline]
     pub fn bytes(&self) -> usize {
-        self.bytes.capacity()
+        self.pages.capacity()
     }
 
     #[inline]
     pub fn discard(&mut self) {
-        self.bytes.clear();
+        self.pages.discard();
         (self.start, self.size) = (0, 0);
     }
 
-    /// Starts again with `size` buckets. It is ready once [`Self::wipe`] says so.
-    pub fn restart(&mut self, size: usize) -> Result<(), TryReserveError> {
-        let bytes = (size + 1).saturating_mul(BUCKET);
-        // Moving a large table is a matter of page tables. A small one would be copied.
-        if bytes > self.bytes.capacity() && bytes < 1 << 20 {
-            let mut fresh = Vec::new();
-            fresh.try_reserve_exact(bytes)?;
-            self.bytes = fresh;
-        }
-        self.bytes.try_reserve_exact(bytes.saturating_sub(self.bytes.len()))?;
-        self.bytes.clear();
-        (self.start, self.size) = (self.bytes.as_ptr().addr().wrapping_neg() % BUCKET, size);
-        Ok(())
+    /// Starts again with `size` buckets, if the system has the memory. It is ready once [`Self::wipe`]
+    /// says so.
+    pub fn restart(&mut self, size: usize) -> Option<()> {
+        self.pages.restart((size + 1).saturating_mul(BUCKET)).then(|| {
+            (self.start, self.size) =
+                (self.pages.bytes().as_ptr().addr().wrapping_neg() % BUCKET, size);
+        })
     }
 
     /// Clears up to `most` more bytes, and tells whether all are clear.
     pub fn wipe(&mut self, most: usize) -> bool {
         let end = self.start + self.size * BUCKET;
-        self.bytes.resize(end.min(self.bytes.len().saturating_add(most)), 0);
-        self.bytes.len() == end
+        self.pages.extend_to(end.min(self.pages.bytes().len().saturating_add(most)));
+        self.pages.bytes().len() == end
     }
 
     #[inline(always)]
     pub fn buckets(&self) -> Buckets<&[Bucket]> {
-        Buckets(self.bytes[self.start..].as_chunks().0)
+        Buckets(self.pages.bytes()[self.start..].as_chunks().0)
     }
 
     #[inline(always)]
     pub fn buckets_mut(&mut self) -> Buckets<&mut [Bucket]> {
-        Buckets(self.bytes[self.start..].as_chunks_mut().0)
+        Buckets(self.pages.bytes_mut()[self.start..].as_chunks_mut().0)
     }
 }
 
