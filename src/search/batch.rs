@@ -158,10 +158,13 @@ impl<S: Clone + Eq, L: Link> Batch<S, L> {
         }
     }
 
-    /// Moves the plain states to the ends of these vectors.
+    /// Moves the states to the ends of these vectors.
     #[inline(always)]
     pub fn append_to(&mut self, states: &mut Vec<S>, links: &mut Vec<L>) {
-        let Some(places) = &self.places else { return };
+        let Some(places) = self.places.as_ref().filter(|_| is_plain::<S>()) else {
+            links.extend_from_slice(&self.links[..self.states.len()]);
+            return states.append(&mut self.states);
+        };
         // Most batches are short. Copying a fixed number and cutting back takes no call and no guess.
         let end = states.len() + self.len;
         let chunks =

@@ -1,7 +1,7 @@
 //! Adding states to the hash table, a batch at a time.
 //!
 //! Whether a state is new cannot be guessed, but the first look at its bucket nearly always settles
-//! it. For plain states that look takes no branch, and the rest are probed in full.
+//! it. For small states that look takes no branch, and the rest are probed in full.
 
 use std::hint::black_box;
 
@@ -61,7 +61,7 @@ pub(super) fn add_batch<S: Clone + Eq, L: Link>(
     states: &mut Vec<S>,
     links: &mut Vec<L>,
 ) {
-    if is_plain::<S>() && is_mixed {
+    if size_of::<S>() <= 64 && is_mixed {
         let known = states.len();
         batch.append_to(states, links);
         let len = sift(buckets, hashes, known, states, links);
@@ -103,7 +103,12 @@ fn sift<S: Clone + Eq, L: Link>(
         } else {
             rarely(enter(&mut buckets, (state, link, hash), states, &mut links[..len]))
         };
-        (states[len], links[len]) = (states[at].clone(), link);
+        if is_plain::<S>() {
+            states[len] = states[at].clone()
+        } else {
+            states.swap(len, at)
+        }
+        links[len] = link;
         len += usize::from(is_new);
         keep_branch_free(at, never);
     }
