@@ -9,7 +9,8 @@ use crate::rules::Move;
 
 /// A cell's place. Row 0 is the top and column 0 the left; a position may lie off any grid.
 ///
-/// Arithmetic saturates at the ends of `i32`, so it never panics and never wraps onto a grid.
+/// Arithmetic never panics and never wraps onto a grid. It saturates at the ends of `i32`, but for
+/// adding a [`Dir`], which steps from one end to the other.
 ///
 /// ```
 /// use gridseek::{Dir, Offset, Pos};
@@ -297,9 +298,7 @@ impl Add<Dir> for Pos {
 
     #[inline]
     fn add(self, dir: Dir) -> Self {
-        // For one step, to saturate is to stay, and that takes half the instructions.
-        let step = |at: i32, by: i32| at.checked_add(by).unwrap_or(at);
-        Self::new(step(self.row, dir.offset().row), step(self.col, dir.offset().col))
+        self.wrapping_add(dir.offset())
     }
 }
 

@@ -119,7 +119,10 @@ impl<S, R: TimedRules<S>, B: Borrow<R>> Rules<Timed<S>> for Unrolled<R, B> {
             &frame,
             &now.state,
             #[inline(always)]
-            |mv, state, cost, is_legal| visit(mv, Timed { state, tick }, cost, is_legal),
+            |mv, state, cost, is_legal| {
+                let tick = std::hint::select_unpredictable(is_legal, tick, now.tick);
+                visit(mv, Timed { state, tick }, cost, is_legal)
+            },
         )
     }
 

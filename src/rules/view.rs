@@ -98,18 +98,14 @@ pub(super) fn each_move<M>(
     mut take: impl FnMut(M) -> Flow,
 ) -> Flow {
     let mut moves = moves.into_iter();
-    if !cfg!(debug_assertions) && matches!(moves.size_hint(), (2..=5, Some(2..=5))) {
-        macro_rules! take_next {
-            () => {
-                let Some(mv) = moves.next() else { return Flow::Continue(()) };
-                take(mv)?;
-            };
+    if !cfg!(debug_assertions) && matches!(moves.size_hint(), (2..=9, Some(2..=9))) {
+        macro_rules! take_each {
+            ($($mv:ident)*) => {$(
+                let Some($mv) = moves.next() else { return Flow::Continue(()) };
+                take($mv)?;
+            )*};
         }
-        take_next!();
-        take_next!();
-        take_next!();
-        take_next!();
-        take_next!();
+        take_each!(first second third fourth fifth sixth seventh eighth ninth);
     }
     for mv in moves {
         take(mv)?;

@@ -5,7 +5,6 @@
 //! neither is taken: each candidate is written to the next free place, and only then is the count
 //! raised, by one or by nothing.
 
-use std::convert::identity;
 use std::hint::black_box;
 
 use super::index::place_among;
@@ -99,7 +98,7 @@ impl<S: Clone + Eq, L: Link> Batch<S, L> {
     /// It stops before a source that is beyond a batch, though some of its successors may be in this
     /// one.
     #[inline(always)]
-    pub fn sweep<M: Mark>(
+    pub fn contest<M: Mark>(
         &mut self,
         rules: &impl Rules<S>,
         stored: Stored<'_, S, L>,
@@ -108,7 +107,7 @@ impl<S: Clone + Eq, L: Link> Batch<S, L> {
         marks: &mut [M],
     ) {
         let places = self.places.get_or_insert_with(|| Places::new(&stored.states[0]));
-        self.len = sweep(rules, stored, sources, limits, marks, places);
+        self.len = contest(rules, stored, sources, limits, marks, places);
     }
 
     /// Makes all the successors, known or not. With `undo`, it drops those that only lead back to
@@ -205,10 +204,10 @@ fn onward<L: Link>(link: L, at: usize, step: u64, limit: u64) -> Flow<L> {
     }
 }
 
-/// The loop behind [`Batch::sweep`]. As arguments of its own, what it writes is known to overlap
+/// The loop behind [`Batch::contest`]. As arguments of its own, what it writes is known to overlap
 /// nothing that it reads.
 #[inline(never)]
-fn sweep<S: Clone, L: Link, M: Mark>(
+fn contest<S: Clone, L: Link, M: Mark>(
     rules: &impl Rules<S>,
     stored: Stored<'_, S, L>,
     sources: &mut impl Sources<L>,
@@ -230,9 +229,12 @@ fn sweep<S: Clone, L: Link, M: Mark>(
         }
         let Some(at) = rest.next(stored, marks, rules) else { break rarely(()) };
         let (state, link) = (stored.states[at].clone(), stored.links[at]);
-        let visit = identity(
+        // What a move costs can be asked only of a legal one, so here that branch stays.
+        let flow = rules.attempt::<false>(
+            &state,
+            None,
             #[inline(always)]
-            |_, next, step, is_legal| {
+            |_, next, step, _| {
                 let link = onward(link, at, step, limit)?;
                 let Some(place) = place_among(marks.len(), rules.slot(&next)) else {
                     return rarely(Flow::Break(()));
@@ -240,18 +242,12 @@ fn sweep<S: Clone, L: Link, M: Mark>(
                 if len >= PLACES {
                     return rarely(Flow::Break(()));
                 }
-                let mark = M::of(stored.states.len() + len, link.cost());
-                let wins = marks[place].raise(if is_legal { mark } else { M::default() });
+                let wins = marks[place].raise(M::of(stored.states.len() + len, link.cost()));
                 (places.states[len], places.links[len]) = (next, link);
                 len += usize::from(wins);
                 Flow::Continue(())
             },
         );
-        // What a move costs can be asked only of a legal one, so there the branch stays anyway.
-        let flow = match L::HAS_COST {
-            true => rules.attempt::<false>(&state, None, visit),
-            false => rules.attempt::<true>(&state, None, visit),
-        };
         if flow.is_break() {
             return rarely(len);
         }

@@ -89,6 +89,12 @@ impl Clock {
         self.elapsed
     }
 
+    /// How many more layers may be made.
+    #[inline]
+    pub fn left(&self) -> u64 {
+        self.limit - self.elapsed
+    }
+
     /// The clock as it stood after `elapsed` ticks, for tracing a route back.
     pub fn rewound_to(&self, elapsed: u64) -> Self {
         Self { tick: self.cycle.after(self.start, elapsed), elapsed, ..*self }

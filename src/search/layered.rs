@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::hash::Hash;
 use std::task::Poll;
 
-use super::bfs::Layers;
+use super::layers::Layers;
 use super::mark::First;
 use super::{Clock, Engine, Frontier, Layer, Outcome, Search, SearchError, Slice, Solution, Stats};
 use crate::rules::{Flow, Rules, Slot, Timed, TimedRules, Unrolled};
@@ -111,7 +111,7 @@ impl<S: Clone + Eq + Hash, R: TimedRules<S>> Frontier for TimedFrontier<'_, S, R
                 &step,
             );
         }
-        self.layers.advance(&step, slice)
+        self.layers.advance::<false>(&step, slice, 1)
     }
 }
 

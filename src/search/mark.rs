@@ -26,6 +26,12 @@ pub(super) trait Mark: Copy + Default + Ord {
         *self = select_unpredictable(wins, new, *self);
         wins
     }
+
+    /// As [`Self::raise`], where the first way wins and `new` is not 0.
+    #[inline(always)]
+    fn fill(&mut self, new: Self) -> bool {
+        self.raise(new)
+    }
 }
 
 /// The first way to a state wins. A whole byte is a quarter faster than a bit.
@@ -51,6 +57,11 @@ impl Mark for u8 {
     #[inline(always)]
     fn raise(&mut self, new: Self) -> bool {
         new > std::mem::replace(self, *self | new)
+    }
+
+    #[inline(always)]
+    fn fill(&mut self, new: Self) -> bool {
+        std::mem::replace(self, new) == 0
     }
 }
 

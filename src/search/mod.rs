@@ -20,6 +20,7 @@ mod hashed;
 mod heap;
 mod index;
 mod layered;
+mod layers;
 mod link;
 mod mark;
 mod memo;
@@ -33,6 +34,7 @@ mod route;
 mod run;
 mod solution;
 mod store;
+mod sweep;
 mod table;
 mod waves;
 

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use std::iter::FusedIterator;
 use std::task::Poll;
 
-use super::bfs::{Layers, StillFrontier};
+use super::layers::{Layers, StillFrontier};
 use super::link::Link;
 use super::mark::{NumberedCheapest, NumberedFirst};
 use super::preorder::Preorder;
@@ -141,7 +141,7 @@ impl<S: Clone + Eq + Hash> Order<S> {
                         return Ok(ended.map(|_| None));
                     }
                 }
-                let distance = clock.elapsed() + u64::from(*next >= layers.layer_end);
+                let distance = clock.elapsed() + u64::from(*next >= layers.front.layer_end);
                 *next += 1;
                 Ok(Poll::Ready(Some(Visit {
                     state: layers.store.states[*next - 1].clone(),

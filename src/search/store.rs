@@ -155,7 +155,8 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
 
     /// Expands some of the sources as a batch, with the result that [`Self::visit`] would give.
     ///
-    /// Where that gets nowhere, the caller must expand the next source by itself, as it must one with
+    /// With an array of slots, that is only for links with a cost; [`sweep`](super::sweep) does the rest.
+    /// Where it gets nowhere, the caller must expand the next source by itself, as it must one with
     /// a successor that costs `limit` or more.
     #[inline(always)]
     pub fn expand_many(
@@ -173,8 +174,8 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
         if !self.index.dense {
             batch.gather::<M>(rules, stored, sources, limits, self.index.is_still());
             self.visit_batch(batch, rules);
-        } else if is_plain::<S>() && !cfg!(debug_assertions) {
-            batch.sweep(rules, stored, sources, limits, self.index.page_mut());
+        } else if L::HAS_COST && is_plain::<S>() && !cfg!(debug_assertions) {
+            batch.contest(rules, stored, sources, limits, self.index.page_mut());
             batch.append_to(&mut self.states, &mut self.links);
         }
     }

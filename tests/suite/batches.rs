@@ -199,6 +199,33 @@ fn neither_slots_nor_pauses_nor_the_size_of_a_state_change_a_solution() {
 }
 
 #[test]
+fn bfs_counts_its_layers_and_expands_none_beyond_the_goal_or_the_bound() {
+    for_seeds(400, |rng| {
+        let (count, reach) = (rng.u32(2..3000), pick(rng, &[2, 5, 40]));
+        let edges = |from: u32| [0; 3].map(|_| (from + rng.u32(..reach)).saturating_sub(1) % count);
+        let edges: Vec<_> = (0..count).map(edges).collect();
+        let onward = |from: u32| edges[from as usize].into_iter().chain([(from + 1) % count]);
+        let depths = dijkstra(edges.len(), 0, |from| onward(from).map(|to| (to, 1)).collect());
+        let (goal, depth) = (rng.u32(..count), |node: u32| depths[node as usize].unwrap());
+        let most =
+            pick(rng, &[depth(goal) / 2, depth(goal).saturating_sub(1), depth(goal), u64::MAX]);
+        let last = depth(goal).min(most);
+        let successors = |&from: &u32| {
+            assert!(depth(from) < last);
+            onward(from)
+        };
+        let mut run = Search::from_successors(0, successors, |&node| node == goal)
+            .slots(|&node| Slot::new(node as usize, count as usize))
+            .within_moves(most)
+            .max_expansions(pick(rng, &[1, 7, 300, u64::MAX]))
+            .run(Bfs::new());
+        let found = resumed(|| run.solve()).unwrap().map(|found| found.len() as u64);
+        assert_eq!(found, Some(depth(goal)).filter(|&depth| depth <= most));
+        assert_eq!((run.stats().reached, run.stats().cut_off), (last, found.is_none()));
+    });
+}
+
+#[test]
 fn the_closest_route_holds_at_every_pause() {
     for_seeds(150, |rng| {
         let web = Web::random(rng);

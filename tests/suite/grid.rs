@@ -158,7 +158,8 @@ fn bit_grids_agree_with_sets() {
 #[test]
 fn positions_at_the_ends_of_i32() {
     let (low, high) = (Pos::new(i32::MIN, i32::MIN), Pos::new(i32::MAX, i32::MAX));
-    assert_eq!((high + Dir::Down, low + Dir::Left, low + (low - high)), (high, low, low));
+    assert_eq!((high + Dir::Down.offset(), low + (low - high)), (high, low));
+    assert_eq!((high + Dir::Down + Dir::Right, low + Dir::Up + Dir::Left), (low, high));
     assert_eq!(
         (low.manhattan(high), low.chebyshev(high)),
         (2 * u64::from(u32::MAX), u32::MAX.into())

@@ -1,0 +1,174 @@
+//! Layers of states, each made from the one before. The store's vector is the queue, and a layer is a
+//! range of it.
+//!
+//! ```text
+//! | earlier layers | expanded  ·  waiting | the next layer
+//!                              ^ next     ^ layer_end
+//! ```
+
+use std::hash::Hash;
+use std::task::Poll;
+
+use super::batch::{Batch, Sources, is_plain};
+use super::link::Stored;
+use super::mark::Mark;
+use super::store::Store;
+use super::sweep::{Front, sweep};
+use super::{Clock, Frontier, Layer, NONE, SearchError, Slice, Stats};
+use crate::rules::{Cycle, DEAD_END, Rules, rarely};
+
+/// Fewer states than this are quicker expanded one by one.
+const FEW: usize = 3;
+
+/// A range of the queue, but for its dead ends.
+#[derive(Clone, Copy)]
+struct Waiting {
+    next: usize,
+    end: usize,
+}
+
+impl Sources<u32> for Waiting {
+    #[inline(always)]
+    fn next<S, M>(
+        &mut self,
+        stored: Stored<'_, S, u32>,
+        _: &[M],
+        rules: &impl Rules<S>,
+    ) -> Option<usize> {
+        while self.next < self.end.min(stored.states.len()) {
+            self.next += 1;
+            if rules.lower_bound(&stored.states[self.next - 1]) != DEAD_END {
+                return Some(self.next - 1);
+            }
+        }
+        rarely(None)
+    }
+}
+
+/// It serves `bfs`, `layered` and the walks.
+#[derive(Clone, Debug)]
+pub(super) struct Layers<S, M> {
+    pub store: Store<S, u32, M>,
+    batch: Batch<S, u32>,
+    pub front: Front,
+    pub goal: Option<usize>,
+}
+
+impl<S, M> Default for Layers<S, M> {
+    #[inline]
+    fn default() -> Self {
+        Self {
+            store: Store::default(),
+            batch: Batch::default(),
+            front: Front::default(),
+            goal: None,
+        }
+    }
+}
+
+impl<S: Clone + Eq + Hash, M: Mark> Layers<S, M> {
+    /// Makes the starts the first layer. A world that changes gives its cycle and the folded tick.
+    #[inline]
+    pub fn begin<'s>(
+        &mut self,
+        starts: impl Iterator<Item = &'s S> + Clone,
+        rules: &impl Rules<S>,
+        time: Option<(Cycle, u64)>,
+    ) -> Layer
+    where
+        S: 's,
+    {
+        let slot = starts.clone().next().and_then(|start| rules.slot(start));
+        self.store.reset_for(slot, time.map_or(Cycle::every(1), |(cycle, _)| cycle));
+        if let Some((_, tick)) = time {
+            self.store.index.start_layer(tick, &[], rules);
+        }
+        for start in starts {
+            self.store.visit(start.clone(), NONE, rules);
+        }
+        self.front = Front { next: 0, layer_end: self.store.len(), unreported: 0 };
+        self.goal = self.store.states.iter().position(|state| rules.is_goal(state));
+        Layer::of(self.goal.is_some(), self.store.len() == 0)
+    }
+
+    /// Works on the next layer. If the rules are `STILL`, it may run on, up to `most` layers in all.
+    #[inline]
+    pub fn advance<const STILL: bool>(
+        &mut self,
+        rules: &impl Rules<S>,
+        slice: &mut Slice,
+        most: u64,
+    ) -> Result<Poll<Layer>, SearchError> {
+        while self.front.unreported == 0 && self.goal.is_none() {
+            let Front { next: from, layer_end, .. } = self.front;
+            if from == layer_end {
+                self.front.layer_end = self.store.len();
+                return Ok(Poll::Ready(Layer::of(false, from == self.store.len())));
+            }
+            if slice.left == 0 || !self.store.upkeep(slice, rules)? {
+                return Ok(Poll::Pending);
+            }
+            let known = self.store.len();
+            // A layer holds at least one state.
+            let count = ((layer_end - from) as u64).saturating_add(most - 1).min(slice.left);
+            self.expand::<STILL>(from + count.min(1 << 16) as usize, rules);
+            slice.left -= (self.front.next - from) as u64;
+            let untested = known.max(self.front.layer_end);
+            let goal = self.store.states[untested..].iter().position(|state| rules.is_goal(state));
+            self.goal = goal.map(|place| untested + place);
+        }
+        let has_goal = self.front.unreported == 0;
+        self.front.unreported -= u64::from(!has_goal);
+        Ok(Poll::Ready(Layer::of(has_goal, false)))
+    }
+
+    /// Expands some of the states before `until`.
+    #[inline(always)]
+    fn expand<const STILL: bool>(&mut self, until: usize, rules: &impl Rules<S>) {
+        let (store, Front { next, layer_end, .. }) = (&mut self.store, self.front);
+        let mut waiting = Waiting { next, end: until.min(layer_end) };
+        if !store.index.dense {
+            if !is_plain::<S>() || waiting.end - next >= FEW {
+                store.expand_many(&mut self.batch, rules, &mut waiting, u64::MAX);
+            }
+        } else if is_plain::<S>() && !cfg!(debug_assertions) && until - next >= FEW {
+            sweep::<S, M, STILL>(store, rules, &mut self.front, until);
+            if self.front.next > next {
+                return;
+            }
+        }
+        if waiting.next == next
+            && let Some(at) = waiting.next(store.stored(), store.index.page(), rules)
+        {
+            rules.expand(
+                &store.states[at].clone(),
+                None,
+                #[inline(always)]
+                |_, next, _| _ = store.visit(next, at as u32, rules),
+            );
+        }
+        self.front.next = waiting.next;
+    }
+
+    /// The states from a start to the goal or, without one, to the nearest state.
+    pub fn best_route(&self, distance: impl FnMut(usize, &S) -> u64) -> Option<Vec<S>> {
+        Some(self.store.route_to(self.goal.or_else(|| self.store.nearest(distance))?))
+    }
+}
+
+impl<S, M: Mark> Layers<S, M> {
+    pub fn stats(&self, clock: &Clock) -> Stats {
+        let (states, memory) = (self.store.len(), self.store.bytes());
+        Stats { expansions: 0, states, memory, reached: clock.elapsed(), cut_off: clock.cut_off() }
+    }
+}
+
+/// Layers under rules that never change.
+pub(super) struct StillFrontier<'a, S, R, M>(pub &'a mut Layers<S, M>, pub &'a R);
+
+impl<S: Clone + Eq + Hash, R: Rules<S>, M: Mark> Frontier for StillFrontier<'_, S, R, M> {
+    #[inline]
+    fn advance(&mut self, clock: &Clock, slice: &mut Slice) -> Result<Poll<Layer>, SearchError> {
+        self.0.advance::<true>(self.1, slice, clock.left())
+    }
+}
