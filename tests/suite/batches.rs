@@ -6,7 +6,7 @@ use std::fmt::Debug;
 use std::hash::Hash;
 
 use fastrand::Rng;
-use gridseek::{Astar, Bfs, Cycle, Dfs, Outcome, Search, SearchError, Slot, State, Timeline};
+use gridseek::{Astar, Bfs, Cycle, Outcome, Search, SearchError, Slot, State, Timeline};
 
 use crate::graphs::Slots;
 use crate::{for_seeds, pick};
@@ -157,7 +157,7 @@ impl Web {
     }
 }
 
-fn resumed<S, M>(solve: impl FnMut() -> Outcome<S, M>) -> Outcome<S, M> {
+pub fn resumed<S, M>(solve: impl FnMut() -> Outcome<S, M>) -> Outcome<S, M> {
     std::iter::repeat_with(solve)
         .find(|outcome| !matches!(outcome, Err(SearchError::OutOfExpansions { .. })))
         .unwrap()
@@ -251,42 +251,4 @@ fn every_least_cost_is_found_and_traced() {
         }
         assert_eq!(found, expected);
     });
-}
-
-/// Eight tiles and a blank on three rows, each with its price: a tree that is bushy but meets itself.
-#[test]
-fn dfs_on_a_bushy_tree_agrees_with_astar_however_it_is_paused() {
-    for_seeds(40, |rng| {
-        let prices: [u64; 9] = std::array::from_fn(|_| pick(rng, &[1, 1, 1, 1, 1, 1, 1, 2]));
-        let slides = |&tiles: &[u8; 9]| {
-            let blank = tiles.iter().position(|&tile| tile == 0).unwrap();
-            (0..9).filter(move |&cell| apart(cell, blank) == 1).map(move |cell| {
-                let mut next = tiles;
-                next.swap(cell, blank);
-                (next, prices[usize::from(tiles[cell])])
-            })
-        };
-        let goal: [u8; 9] = std::array::from_fn(|cell| cell as u8);
-        let start = (0..500).fold(goal, |at, _| rng.choice(Vec::from_iter(slides(&at))).unwrap().0);
-        let search = || {
-            Search::from_weighted(start, slides, |tiles| *tiles == goal).lower_bound(|tiles| {
-                (0..9)
-                    .filter(|&cell| tiles[cell] > 0)
-                    .map(|cell| apart(cell, tiles[cell].into()))
-                    .sum()
-            })
-        };
-        let (mut whole, mut paused) =
-            (search().run(Dfs::new()), search().max_expansions(rng.u64(1..30)).run(Dfs::new()));
-        let found = whole.solve().unwrap().unwrap();
-        assert_eq!(found.cost(), search().astar().unwrap().unwrap().cost());
-        assert_eq!(resumed(|| paused.solve()), Ok(Some(found.clone())));
-        assert_eq!(paused.stats().expansions, whole.stats().expansions);
-        let fewest = search().within_moves(found.len() as u64).dfs().unwrap().unwrap();
-        assert_eq!(fewest.cost(), found.cost());
-    });
-}
-
-fn apart(cell: usize, other: usize) -> u64 {
-    ((cell / 3).abs_diff(other / 3) + (cell % 3).abs_diff(other % 3)) as u64
 }

@@ -2,6 +2,7 @@
 
 mod answers;
 mod batches;
+mod bushy;
 mod control;
 mod engines;
 mod graphs;

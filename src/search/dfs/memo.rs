@@ -10,11 +10,11 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use super::link::Link;
-use super::mark::NumberedFirst;
-use super::store::{Found, Store};
-use super::{NONE, SearchError, Slice};
 use crate::rules::{Rules, Slot};
+use crate::search::link::Link;
+use crate::search::mark::NumberedFirst;
+use crate::search::store::{Found, Store};
+use crate::search::{NONE, SearchError, Slice};
 
 const CREDIT_PER_HIT: u64 = 6;
 

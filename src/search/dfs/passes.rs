@@ -8,6 +8,7 @@
 use std::ops::Range;
 
 use super::memo::Label;
+use super::scout::Scouts;
 
 /// How many states may count as near the root. Fewer seldom meet, and more take memory.
 const NEAR_ROOT: Range<u64> = 100..1 << 19;
@@ -36,6 +37,7 @@ pub(super) struct Passes {
     pub counts_moves: bool,
     /// The count of expansions at which this pass is abandoned.
     pub abandon_at: u64,
+    pub scouts: Scouts,
 }
 
 impl Passes {
@@ -50,6 +52,8 @@ impl Passes {
         self.ceiling = self.floor.saturating_add(self.stride).min(most);
         self.stride = self.ceiling - self.floor;
         self.below_cut = u64::MAX;
+        let rise = if self.stride == 0 { self.floor - self.last_ceiling } else { 0 };
+        self.scouts.begin(rise.min(most - self.ceiling), self.last_work);
         self.began = (expansions, repeats);
         self.abandon_at =
             if self.stride == 0 { u64::MAX } else { expansions + 8 * self.last_work + 64 };
@@ -71,21 +75,29 @@ impl Passes {
         false
     }
 
+    /// Whether a state with this bound, on a route that must cost `least`, is within the pass or a scout.
+    #[inline(always)]
+    pub fn allows(&self, least: u64, bound: u64) -> bool {
+        least <= self.ceiling
+            || bound < self.scouts.below && least - self.ceiling <= self.scouts.reach
+    }
+
+    /// From now on, only a route that is cheaper than this matters.
+    pub fn beat(&mut self, cost: u64) {
+        self.ceiling = self.ceiling.min(cost.saturating_sub(1));
+        self.scouts.recall();
+    }
+
     /// How far above the ceiling a route may be and still be the least that is cut off.
     #[inline]
     pub fn window(&self) -> u64 {
         if self.below_cut == u64::MAX { u64::MAX } else { self.below_cut - self.ceiling }
     }
 
-    /// How far below the ceiling a route must be to be near the root.
-    #[inline]
-    pub fn near(&self) -> u64 {
-        self.ceiling.saturating_add(1).saturating_sub(self.near_root)
-    }
-
     /// Sets the floor and the stride after a finished pass.
     pub fn rise(&mut self, least_cut: u64, expansions: u64, repeats: u64) {
-        let (work, wasted) = (expansions - self.began.0, repeats - self.began.1);
+        let (work, wasted) =
+            (expansions - self.began.0 - self.scouts.count, repeats - self.began.1);
         self.stride = if wasted > work / 2 || work >= 4 * self.last_work {
             self.stride / 2
         } else if work < 2 * self.last_work {

@@ -43,10 +43,9 @@ pub(super) struct Unwound<S> {
 
 pub(super) struct Descent<'a, R, S, M> {
     pub rules: &'a R,
-    pub passes: &'a mut Passes,
-    /// [`Passes::window`] and [`Passes::near`], kept at hand.
+    pub passes: Passes,
+    /// [`Passes::window`], kept at hand.
     pub window: u64,
-    pub near: u64,
     /// How many more states may be entered, and how many might have been when it stopped.
     pub left: u64,
     pub spare: Option<u64>,
@@ -70,10 +69,10 @@ pub(super) struct Descent<'a, R, S, M> {
 }
 
 impl<S: Clone + Eq + Hash, M: Clone, R: Rules<S, Move = M>> Descent<'_, R, S, M> {
-    /// Expands a state and those below it. `room` is how far its cost is below the ceiling.
+    /// Expands a state and those below it.
     #[inline(never)]
-    pub fn descend(&mut self, state: &S, parent: &S, by: Option<&M>, room: u64, depth: u32) {
-        let rules = self.rules;
+    pub fn descend(&mut self, state: &S, parent: &S, by: Option<&M>, so_far: u64, depth: u32) {
+        let (rules, room) = (self.rules, self.passes.ceiling.saturating_sub(so_far));
         let taken = (&raw const rules).addr().abs_diff(self.first_address);
         // Debug builds enter nothing, so that the slot of every state is checked.
         if cfg!(debug_assertions) || depth + 1 >= self.too_deep || taken >= STACK {
@@ -87,15 +86,17 @@ impl<S: Clone + Eq + Hash, M: Clone, R: Rules<S, Move = M>> Descent<'_, R, S, M>
                 let bound = rules.lower_bound(&next);
                 let ahead = step.saturating_add(bound);
                 if (ahead > room || ahead == u64::MAX)
-                    && (ahead - room > self.window || !self.weigh(room, step, bound))
+                    && (ahead - room > self.window && bound >= self.passes.scouts.below
+                        || !self.weigh(so_far, step, bound))
                 {
                     return Flow::Continue(());
                 }
                 if next == *state || next == *parent {
                     return rarely(Flow::Continue(()));
                 }
-                let (depth, is_near) = (depth + 1, room.wrapping_sub(ahead) >= self.near);
-                let cost = || (self.passes.ceiling - room).saturating_add(step);
+                // These can overflow only once the descent has halted.
+                let (cost, depth) = (so_far.wrapping_add(step), depth + 1);
+                let is_near = so_far.wrapping_add(ahead) < self.passes.near_root;
                 if self.left == 0
                     || step == 0
                     || rules.is_goal(&next)
@@ -105,7 +106,7 @@ impl<S: Clone + Eq + Hash, M: Clone, R: Rules<S, Move = M>> Descent<'_, R, S, M>
                     return self.stop(Waiting {
                         state: next,
                         by,
-                        cost: cost(),
+                        cost: so_far.saturating_add(step),
                         bound,
                         depth,
                         is_free,
@@ -113,15 +114,18 @@ impl<S: Clone + Eq + Hash, M: Clone, R: Rules<S, Move = M>> Descent<'_, R, S, M>
                 }
                 // Moved, they are written to memory only on this path.
                 let (next, mv) = (next, mv);
-                if is_near && !self.look_up(&next, cost(), depth) {
+                if is_near && !self.look_up(&next, cost, depth) {
                     return Flow::Continue(());
                 }
                 self.left -= 1;
+                if ahead > room {
+                    self.passes.scouts.pay();
+                }
                 if bound < self.closest_bound {
                     self.unwound.closest.clear();
                     (self.closest_bound, self.closest_depth) = rarely((bound, depth));
                 }
-                self.descend(&next, state, Some(&mv), room - step, depth);
+                self.descend(&next, state, Some(&mv), cost, depth);
                 Flow::Continue(())
             },
         );
@@ -164,21 +168,23 @@ impl<S: Clone + Eq + Hash, M: Clone, R: Rules<S, Move = M>> Descent<'_, R, S, M>
         }
     }
 
-    /// Whether a route belongs in the pass, if it may be the least cut off or add up to all of `u64`.
+    /// Whether a route goes on, if it may be the least cut off, a scout's, or add up to all of `u64`.
     #[cold]
     #[inline(never)]
-    fn weigh(&mut self, room: u64, step: u64, bound: u64) -> bool {
+    fn weigh(&mut self, so_far: u64, step: u64, bound: u64) -> bool {
         if bound == DEAD_END {
             return false;
         }
-        let cost = (self.passes.ceiling - room).checked_add(step);
-        *self.overflowed |= cost.is_none();
-        let is_admitted = self.beyond_u64
-            || cost.is_some_and(|cost| self.passes.admits(cost.saturating_add(bound)));
-        if is_admitted {
+        let fits = so_far.checked_add(step).is_some();
+        *self.overflowed |= !fits;
+        if !fits && !self.beyond_u64 {
+            return false;
+        }
+        let least = so_far.saturating_add(step).saturating_add(bound);
+        if self.passes.admits(least) {
             self.halt();
         }
         self.window = self.passes.window();
-        is_admitted
+        self.passes.allows(least, bound)
     }
 }

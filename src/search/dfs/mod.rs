@@ -1,21 +1,25 @@
 //! Least cost, depth first: passes of branch and bound under a rising bound on cost.
-//!
-//! One stack holds the states that wait their turn, and another the path, so depth is no limit.
+
+mod descent;
+mod dive;
+mod memo;
+mod passes;
+mod route;
+mod scout;
 
 use std::hash::Hash;
 use std::task::Poll;
 
-use super::descent::{Descent, Unwound, Waiting};
+use self::descent::{Unwound, Waiting};
+use self::memo::Memo;
+use self::passes::Passes;
+use self::route::BestRoute;
+use self::scout::Scouts;
 use super::heap::stack_heap_bytes;
-use super::memo::{Label, Memo};
-use super::passes::Passes;
-use super::route::BestRoute;
 use super::store::MAX_STATES;
 use super::{Engine, Outcome, Search, SearchError, Slice, Solution, Stats};
 use crate::rules::{DEAD_END, Rules};
 
-/// A tree this deep cannot be bushy, so the table is cheap here, and cycles are likely.
-const DEEP: usize = 128;
 /// Before this many expansions, following the best route again costs more than it saves.
 const WORTH_RETRACING: u64 = 100;
 /// Expansions allowed to a search that nothing else would stop.
@@ -157,166 +161,6 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         }
         self.start_pass(search);
     }
-
-    /// Keeps the route along the path to the state on top of the stack.
-    fn keep_route(&mut self, bound: u64) {
-        self.best.keep(&self.path, self.waiting.last().map(|node| node.state.clone()), bound);
-    }
-
-    /// Takes the goal on top of the stack. From now on only a cheaper one matters.
-    #[cold]
-    fn take_goal(&mut self, cost: u64) {
-        if self.best_cost.is_none_or(|best| cost < best) {
-            self.keep_route(0);
-            (self.best_cost, self.passes.ceiling) = (Some(cost), cost.saturating_sub(1));
-            self.done = cost <= self.passes.floor;
-        }
-        self.waiting.truncate(if self.done { 0 } else { self.waiting.len() - 1 });
-    }
-
-    /// Expands up to `most` states, and tells whether the stack is empty. `Pending`: the table needs
-    /// more time.
-    #[inline(never)]
-    fn dive<R: Rules<S, Move = M>>(
-        &mut self,
-        search: &Search<R, S>,
-        most: u64,
-        slice: &mut Slice,
-    ) -> Result<Poll<bool>, SearchError> {
-        let (rules, stop, deepest) =
-            (&search.rules, self.expansions + most, search.max_moves.unwrap_or(u64::MAX));
-        // The stack is weighed whenever it has grown by an eighth and a little more.
-        let held = self.waiting.len() + self.path.len();
-        let weigh_at = held + held / 8 + (1 << 16) / size_of::<Waiting<S, M>>() + 1;
-        let most_waiting = (slice.memory / size_of::<Waiting<S, M>>()).max(weigh_at + (1 << 12));
-        while let Some(node) = self.waiting.last() {
-            let (depth, cost, bound, is_free) =
-                (node.depth as usize, node.cost, node.bound, node.is_free);
-            self.path.truncate(depth);
-            self.best.leave_at(depth);
-            self.memo.check_slot(&node.state, rules);
-            if rules.is_goal(&node.state) {
-                self.take_goal(cost);
-                continue;
-            }
-            if cost.saturating_add(bound) > self.passes.ceiling {
-                self.waiting.pop();
-                continue;
-            }
-            if bound < self.best.bound {
-                self.keep_route(bound);
-            }
-            if depth as u64 == deepest {
-                self.cut_off = true;
-                self.waiting.pop();
-                if !std::mem::replace(&mut self.passes.counts_moves, true) {
-                    self.forget(search);
-                    self.start_pass(search);
-                    return Ok(Poll::Ready(false));
-                }
-                continue;
-            }
-            if self.expansions == stop || self.waiting.len() + depth > weigh_at {
-                return Ok(Poll::Ready(false));
-            }
-            self.free_moves |= is_free;
-            let label = self.passes.label(cost, depth as u32);
-            if self.memo.is_awake(self.expansions, self.passes.near_root > 0)
-                || self.free_moves
-                || depth > DEEP
-                || cost.saturating_add(bound) < self.passes.near_root
-            {
-                match self.look_up(label, search, slice) {
-                    Poll::Pending => return Ok(Poll::Pending),
-                    Poll::Ready(false) => continue,
-                    Poll::Ready(true) => {}
-                }
-            }
-            let rests_until = if self.free_moves { 0 } else { self.memo.rests_until() };
-            self.expand(
-                rules,
-                stop.min(rests_until).saturating_sub(self.expansions + 1),
-                deepest,
-                most_waiting,
-            );
-            if self.waiting.len() > most_waiting {
-                self.start_pass(search);
-                return Err(slice.out_of_memory());
-            }
-        }
-        Ok(Poll::Ready(true))
-    }
-
-    /// Asks the table whether the state on top of the stack is worth expanding, and drops it if not.
-    #[inline(never)]
-    fn look_up<R: Rules<S>>(
-        &mut self,
-        label: Label,
-        search: &Search<R, S>,
-        slice: &mut Slice,
-    ) -> Poll<bool> {
-        if !self.memo.upkeep(slice, &search.rules) {
-            return Poll::Pending;
-        }
-        let is_useless =
-            |node: &mut Waiting<S, M>| !self.memo.admit(&node.state, label, &search.rules);
-        let is_hit = self.waiting.pop_if(is_useless).is_some();
-        self.memo.settle(is_hit);
-        Poll::Ready(!is_hit)
-    }
-
-    /// Expands the state on top of the stack, and up to `more` below it that need no closer look.
-    #[inline(always)]
-    fn expand<R: Rules<S, Move = M>>(
-        &mut self,
-        rules: &R,
-        more: u64,
-        deepest: u64,
-        most_waiting: usize,
-    ) {
-        let Some(Waiting { state, by, cost, depth, .. }) = self.waiting.pop() else { return };
-        let more = if self.best.leads_on_from(&state, self.path.len()) { 0 } else { more };
-        let held = self.waiting.len();
-        let mut descent = Descent {
-            rules,
-            window: self.passes.window(),
-            near: self.passes.near(),
-            passes: &mut self.passes,
-            left: more,
-            spare: None,
-            too_deep: deepest.min(DEEP as u64) as u32,
-            first_address: (&raw const state).addr(),
-            most_waiting,
-            closest_bound: self.best.bound,
-            closest_depth: u32::MAX,
-            first_depth: depth,
-            beyond_u64: self.beyond_u64,
-            overflowed: &mut self.overflowed,
-            memo: &mut self.memo,
-            waiting: &mut self.waiting,
-            unwound: &mut self.unwound,
-        };
-        descent.descend(
-            &state,
-            self.path.last().unwrap_or(&state),
-            by.as_ref(),
-            descent.passes.ceiling - cost,
-            depth,
-        );
-        self.expansions += 1 + more - descent.spare.unwrap_or(descent.left);
-        let closest_bound = descent.closest_bound;
-
-        let stacked = &mut self.waiting[held..];
-        stacked.reverse();
-        self.best.retrace_step(stacked, self.path.len());
-        self.path.push(state);
-        if !self.unwound.closest.is_empty() {
-            self.best.keep(&self.path, self.unwound.closest.drain(..).rev(), closest_bound);
-        }
-        while let Some(state) = self.unwound.path.pop() {
-            self.path.push(state);
-        }
-    }
 }
 
 impl<S: Clone + Eq + Hash, R: Rules<S>> Engine<R, S> for Dfs<S, R::Move> {
@@ -342,6 +186,7 @@ impl<S: Clone + Eq + Hash, R: Rules<S>> Engine<R, S> for Dfs<S, R::Move> {
             self.best.keep(&[], [start.clone()], bound);
         }
         self.passes.floor = if self.best.bound == DEAD_END { 0 } else { self.best.bound };
+        self.passes.scouts = Scouts::new(self.passes.floor);
         self.start_pass(search);
     }
 

@@ -1,0 +1,174 @@
+//! One pass of depth-first search, or a slice of it.
+//!
+//! One stack holds the states that wait their turn, and another the path, so depth is no limit.
+
+use std::hash::Hash;
+use std::task::Poll;
+
+use super::Dfs;
+use super::descent::{Descent, Waiting};
+use super::memo::Label;
+use crate::rules::Rules;
+use crate::search::{Search, SearchError, Slice};
+
+/// A tree this deep cannot be bushy, so the table is cheap here, and cycles are likely.
+const DEEP: usize = 128;
+
+impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
+    /// Keeps the route along the path to the state on top of the stack.
+    fn keep_route(&mut self, bound: u64) {
+        self.best.keep(&self.path, self.waiting.last().map(|node| node.state.clone()), bound);
+    }
+
+    /// Takes the goal on top of the stack. From now on only a cheaper one matters.
+    #[cold]
+    fn take_goal(&mut self, cost: u64) {
+        self.keep_route(0);
+        self.passes.beat(cost);
+        (self.best_cost, self.done) = (Some(cost), cost <= self.passes.floor);
+        self.waiting.truncate(if self.done { 0 } else { self.waiting.len() - 1 });
+    }
+
+    /// Expands up to `most` states, and tells whether the stack is empty. `Pending`: the table needs
+    /// more time.
+    #[inline(never)]
+    pub(super) fn dive<R: Rules<S, Move = M>>(
+        &mut self,
+        search: &Search<R, S>,
+        most: u64,
+        slice: &mut Slice,
+    ) -> Result<Poll<bool>, SearchError> {
+        let (rules, stop, deepest) =
+            (&search.rules, self.expansions + most, search.max_moves.unwrap_or(u64::MAX));
+        // The stack is weighed whenever it has grown by an eighth and a little more.
+        let held = self.waiting.len() + self.path.len();
+        let weigh_at = held + held / 8 + (1 << 16) / size_of::<Waiting<S, M>>() + 1;
+        let most_waiting = (slice.memory / size_of::<Waiting<S, M>>()).max(weigh_at + (1 << 12));
+        while let Some(node) = self.waiting.last() {
+            let (depth, cost, bound, is_free) =
+                (node.depth as usize, node.cost, node.bound, node.is_free);
+            self.path.truncate(depth);
+            self.best.leave_at(depth);
+            self.memo.check_slot(&node.state, rules);
+            if !self.passes.allows(cost.saturating_add(bound), bound) {
+                self.waiting.pop();
+                continue;
+            }
+            if rules.is_goal(&node.state) {
+                self.take_goal(cost);
+                continue;
+            }
+            if bound < self.best.bound {
+                self.keep_route(bound);
+            }
+            if depth as u64 == deepest {
+                self.cut_off = true;
+                self.waiting.pop();
+                if !std::mem::replace(&mut self.passes.counts_moves, true) {
+                    self.forget(search);
+                    self.start_pass(search);
+                    return Ok(Poll::Ready(false));
+                }
+                continue;
+            }
+            if self.expansions == stop || self.waiting.len() + depth > weigh_at {
+                return Ok(Poll::Ready(false));
+            }
+            self.free_moves |= is_free;
+            let label = self.passes.label(cost, depth as u32);
+            if self.memo.is_awake(self.expansions, self.passes.near_root > 0)
+                || self.free_moves
+                || depth > DEEP
+                || cost.saturating_add(bound) < self.passes.near_root
+            {
+                match self.look_up(label, search, slice) {
+                    Poll::Pending => return Ok(Poll::Pending),
+                    Poll::Ready(false) => continue,
+                    Poll::Ready(true) => {}
+                }
+            }
+            let rests_until = if self.free_moves { 0 } else { self.memo.rests_until() };
+            self.expand(
+                rules,
+                stop.min(rests_until).saturating_sub(self.expansions + 1),
+                deepest,
+                most_waiting,
+            );
+            if self.waiting.len() > most_waiting {
+                self.start_pass(search);
+                return Err(slice.out_of_memory());
+            }
+        }
+        Ok(Poll::Ready(true))
+    }
+
+    /// Asks the table whether the state on top of the stack is worth expanding, and drops it if not.
+    #[inline(never)]
+    fn look_up<R: Rules<S>>(
+        &mut self,
+        label: Label,
+        search: &Search<R, S>,
+        slice: &mut Slice,
+    ) -> Poll<bool> {
+        if !self.memo.upkeep(slice, &search.rules) {
+            return Poll::Pending;
+        }
+        let is_useless =
+            |node: &mut Waiting<S, M>| !self.memo.admit(&node.state, label, &search.rules);
+        let is_hit = self.waiting.pop_if(is_useless).is_some();
+        self.memo.settle(is_hit);
+        Poll::Ready(!is_hit)
+    }
+
+    /// Expands the state on top of the stack, and up to `more` below it that need no closer look.
+    #[inline(always)]
+    fn expand<R: Rules<S, Move = M>>(
+        &mut self,
+        rules: &R,
+        more: u64,
+        deepest: u64,
+        most_waiting: usize,
+    ) {
+        let Some(Waiting { state, by, cost, bound, depth, .. }) = self.waiting.pop() else {
+            return;
+        };
+        if cost.saturating_add(bound) > self.passes.ceiling {
+            self.passes.scouts.pay();
+        }
+        let more = if self.best.leads_on_from(&state, self.path.len()) { 0 } else { more };
+        let held = self.waiting.len();
+        let mut descent = Descent {
+            rules,
+            window: self.passes.window(),
+            passes: self.passes,
+            left: more,
+            spare: None,
+            too_deep: deepest.min(DEEP as u64) as u32,
+            first_address: (&raw const state).addr(),
+            most_waiting,
+            closest_bound: self.best.bound,
+            closest_depth: u32::MAX,
+            first_depth: depth,
+            beyond_u64: self.beyond_u64,
+            overflowed: &mut self.overflowed,
+            memo: &mut self.memo,
+            waiting: &mut self.waiting,
+            unwound: &mut self.unwound,
+        };
+        descent.descend(&state, self.path.last().unwrap_or(&state), by.as_ref(), cost, depth);
+        self.expansions += 1 + more - descent.spare.unwrap_or(descent.left);
+        self.passes = descent.passes;
+        let closest_bound = descent.closest_bound;
+
+        let stacked = &mut self.waiting[held..];
+        stacked.reverse();
+        self.best.retrace_step(stacked, self.path.len());
+        self.path.push(state);
+        if !self.unwound.closest.is_empty() {
+            self.best.keep(&self.path, self.unwound.closest.drain(..).rev(), closest_bound);
+        }
+        while let Some(state) = self.unwound.path.pop() {
+            self.path.push(state);
+        }
+    }
+}
