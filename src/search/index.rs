@@ -1,11 +1,12 @@
 //! The index that finds a state among those visited.
 //!
-//! It starts as a hash table, so a short search costs only what it visits. Once enough states have
+//! After the first few states it is a hash table, so a short search costs only what it visits. Once enough states have
 //! been seen to pay for clearing it, an array with a place for every slot takes over; states without
 //! a slot stay hashed. In a world that changes, each tick of the lap has its own page of the index.
 
 use std::hash::Hash;
 
+use super::batch::is_plain;
 use super::link::{Link, Stored};
 use super::mark::Mark;
 use super::table::{BUCKET, Entry, Table, hash_of};
@@ -19,6 +20,9 @@ const FRESH_BYTES_PER_STATE: usize = 64;
 const BLOCK: usize = 4096;
 /// An array of up to this many bytes is used from the start.
 const SMALL_ARRAY: usize = 1 << 14;
+
+/// Among fewer states than this, looking at each is quicker than making a table.
+const FEW: usize = 16;
 
 /// The place of a slot, if it is one among `count`.
 #[inline(always)]
@@ -167,6 +171,24 @@ impl<M: Mark> Index<M> {
         }
     }
 
+    /// Whether the states are still few enough for [`Self::scan`]. Debug builds check slots instead.
+    #[inline(always)]
+    pub fn is_unindexed<S>(&self, states: &[S]) -> bool {
+        let is_few = self.table.size() == 0 && !self.dense && states.len() - self.table_first < FEW;
+        is_few && is_plain::<S>() && !cfg!(debug_assertions)
+    }
+
+    /// The latest number of a state, while there is neither a table nor an array.
+    #[inline(always)]
+    pub fn scan<S: Eq>(&self, state: &S, states: &[S]) -> Option<usize> {
+        (self.table_first..states.len()).rfind(|&at| states[at] == *state && self.is_on_page(at))
+    }
+
+    #[inline(always)]
+    fn is_on_page(&self, number: usize) -> bool {
+        self.is_still() || self.cycle.phase(self.tick_of(number)) == self.page
+    }
+
     /// The entry of a hashed state, or else the place in the table where it belongs.
     #[inline(always)]
     pub fn probe<S: Eq>(
@@ -176,12 +198,10 @@ impl<M: Mark> Index<M> {
         states: &[S],
         rules: &impl Rules<S>,
     ) -> Result<Entry, usize> {
-        let is_on_page =
-            |number| self.is_still() || self.cycle.phase(self.tick_of(number)) == self.page;
         let shares_slot = |number| {
             let place = place_among(self.slots, rules.slot(state));
             place.is_some()
-                && is_on_page(number)
+                && self.is_on_page(number)
                 && place
                     == place_among(self.slots, rules.slot_at(self.tick_of(number), &states[number]))
         };
@@ -193,7 +213,7 @@ impl<M: Mark> Index<M> {
                     states[number] == *state || !shares_slot(number),
                     "two different states have the same slot"
                 );
-                states[number] == *state && is_on_page(number)
+                states[number] == *state && self.is_on_page(number)
             },
         )
     }
@@ -288,7 +308,7 @@ impl<M: Mark> Index<M> {
     ) {
         let states = stored.states;
         self.start_table(
-            if self.table.size() == 0 { states.len() } else { self.table_first },
+            if self.table.size() == 0 && self.dense { states.len() } else { self.table_first },
             states.len(),
         );
         self.rebuilding = Some(self.table_first);

@@ -119,7 +119,15 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
 
     #[inline(never)]
     fn visit_aside(&mut self, state: S, link: L, rules: &impl Rules<S>) -> Found {
-        self.visit_hashed(self.index.hash(&state, rules), state, link, rules)
+        if !self.index.is_unindexed(&self.states) {
+            return self.visit_hashed(self.index.hash(&state, rules), state, link, rules);
+        }
+        match self.index.scan(&state, &self.states) {
+            Some(old) if link.cost() >= self.links[old].cost() => return Found::Old(old),
+            Some(old) => self.links[old].beat(),
+            None => {}
+        }
+        self.push(state, link)
     }
 
     #[inline(always)]
@@ -236,7 +244,8 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
         let marks = index.page();
         match place_among(marks.len(), rules.slot(state)).and_then(|place| marks[place].number()) {
             Some(old) => (self.states[old] == *state).then_some(old),
-            None if index.table.size() == 0 => None,
+            None if index.table.size() == 0 && index.dense => None,
+            None if index.table.size() == 0 => index.scan(state, &self.states),
             None => {
                 Some(index.probe(index.hash(state, rules), state, &self.states, rules).ok()?.number)
             }
