@@ -22,37 +22,45 @@ use crate::grid::{BitGrid, Offset, Pos};
 #[derive(Clone, Debug)]
 struct Lines {
     stride: usize,
-    open: Vec<u64>,
+    words: Vec<Word>,
+}
+
+/// What is known of 64 cells, together so that a short query reads few cache lines.
+#[derive(Clone, Copy, Debug)]
+struct Word {
+    open: u64,
     /// Where a run towards higher places stops, and one towards lower places.
-    stops: [Vec<u64>; 2],
+    stops: [u64; 2],
 }
 
 impl Lines {
     fn new(cells: &BitGrid, cuts_corners: bool) -> Self {
         let stride = cells.strips() + 1;
-        let mut open = vec![0; (cells.rows() + 2) * stride + 2];
+        let mut words =
+            vec![Word { open: 0, stops: [u64::MAX; 2] }; (cells.rows() + 2) * stride + 2];
         for strip in 0..cells.strips() {
             for (line, &word) in cells.strip(strip).iter().enumerate() {
-                open[(line + 1) * stride + 1 + strip] = word;
+                words[(line + 1) * stride + 1 + strip].open = word;
             }
         }
-        let stops = [vec![u64::MAX; open.len()], vec![u64::MAX; open.len()]];
-        let mut lines = Self { stride, open, stops };
+        let mut lines = Self { stride, words };
         (stride + 1..(cells.rows() + 1) * stride)
             .for_each(|word| lines.mark_stops(word, cuts_corners));
         lines
     }
 
     fn mark_stops(&mut self, word: usize, cuts_corners: bool) {
-        let (mut up, mut down) = (!self.open[word], !self.open[word]);
+        let (mut up, mut down) = (!self.words[word].open, !self.words[word].open);
         for side in [word - self.stride, word + self.stride] {
-            let here = self.open[side];
-            let (lower, higher) =
-                (here << 1 | self.open[side - 1] >> 63, here >> 1 | self.open[side + 1] << 63);
+            let here = self.words[side].open;
+            let (lower, higher) = (
+                here << 1 | self.words[side - 1].open >> 63,
+                here >> 1 | self.words[side + 1].open << 63,
+            );
             up |= if cuts_corners { !here & higher } else { here & !lower };
             down |= if cuts_corners { !here & lower } else { here & !higher };
         }
-        (self.stops[0][word], self.stops[1][word]) = (up, down);
+        self.words[word].stops = [up, down];
     }
 
     /// The bit of a cell, which may lie one beyond the edge.
@@ -63,16 +71,16 @@ impl Lines {
 
     #[inline(always)]
     fn is_open(&self, bit: usize) -> bool {
-        self.open[bit / 64] >> (bit % 64) & 1 != 0
+        self.words[bit / 64].open >> (bit % 64) & 1 != 0
     }
 
     fn set(&mut self, line: i32, place: i32, open: bool, cuts_corners: bool) {
         let bit = self.bit(line, place);
-        self.open[bit / 64] =
-            self.open[bit / 64] & !(1 << (bit % 64)) | u64::from(open) << (bit % 64);
+        self.words[bit / 64].open =
+            self.words[bit / 64].open & !(1 << (bit % 64)) | u64::from(open) << (bit % 64);
         for middle in [bit / 64 - self.stride, bit / 64, bit / 64 + self.stride] {
             for word in middle - 1..=middle + 1 {
-                if word > self.stride && word + self.stride + 2 < self.open.len() {
+                if word > self.stride && word + self.stride + 2 < self.words.len() {
                     self.mark_stops(word, cuts_corners);
                 }
             }
@@ -87,7 +95,7 @@ impl Lines {
         if sign > 0 {
             loop {
                 let at = bit + length;
-                let word = self.stops[0][at / 64] >> (at % 64);
+                let word = self.words[at / 64].stops[0] >> (at % 64);
                 if word != 0 {
                     length += word.trailing_zeros() as usize;
                     break;
@@ -100,7 +108,7 @@ impl Lines {
         } else {
             loop {
                 let at = bit - length;
-                let word = self.stops[1][at / 64] << (63 - at % 64);
+                let word = self.words[at / 64].stops[1] << (63 - at % 64);
                 if word != 0 {
                     length += word.leading_zeros() as usize;
                     break;
