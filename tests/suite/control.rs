@@ -370,3 +370,21 @@ fn clearing_out_beaten_ways_keeps_those_that_lead_to_another_state() {
     assert_eq!(run.solve(), Ok(None));
     assert_eq!(run.closest().unwrap().states(), [0, 2, 1, 3]);
 }
+
+#[test]
+fn a_table_of_many_megabytes_is_clear_when_its_engine_is_reused_or_cloned() {
+    let search = |count: u32| {
+        let onward = move |&n: &u32| [(2 * n) % count, (2 * n + 1) % count, n / 3];
+        Search::from_successors(0, onward, |_| false)
+    };
+    let states_seen = |engine: &mut Bfs<u32>, count| {
+        let mut run = search(count).run(engine);
+        assert_eq!(run.solve(), Ok(None));
+        run.stats().states
+    };
+    let mut engine = Bfs::new();
+    for count in [400_000, 10, 100_000, 400_001] {
+        assert_eq!(states_seen(&mut engine.clone(), count), count as usize);
+        assert_eq!(states_seen(&mut engine, count), count as usize);
+    }
+}
