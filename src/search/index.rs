@@ -1,6 +1,7 @@
 //! The index that finds a state among those visited.
 //!
-//! After the first few states it is a hash table, so a short search costs only what it visits. Once enough states have
+//! It starts as a hash table or, for the first few plain states, as nothing at all, so a short search
+//! costs only what it visits. Once enough states have
 //! been seen to pay for clearing it, an array with a place for every slot takes over; states without
 //! a slot stay hashed. In a world that changes, each tick of the lap has its own page of the index.
 
@@ -171,17 +172,18 @@ impl<M: Mark> Index<M> {
         }
     }
 
-    /// Whether the states are still few enough for [`Self::scan`]. Debug builds check slots instead.
+    /// Whether the states are on one page and still few enough for [`Self::scan`]. Debug builds check
+    /// slots instead.
     #[inline(always)]
     pub fn is_unindexed<S>(&self, states: &[S]) -> bool {
         let is_few = self.table.size() == 0 && !self.dense && states.len() - self.table_first < FEW;
-        is_few && is_plain::<S>() && !cfg!(debug_assertions)
+        is_few && self.cycle.period() == 1 && is_plain::<S>() && !cfg!(debug_assertions)
     }
 
     /// The latest number of a state, while there is neither a table nor an array.
     #[inline(always)]
     pub fn scan<S: Eq>(&self, state: &S, states: &[S]) -> Option<usize> {
-        (self.table_first..states.len()).rfind(|&at| states[at] == *state && self.is_on_page(at))
+        (self.table_first..states.len()).rfind(|&at| states[at] == *state)
     }
 
     #[inline(always)]
@@ -250,9 +252,11 @@ impl<M: Mark> Index<M> {
             self.table.discard();
             self.rebuilding = Some(self.first);
         } else if states >= self.comfortable_until() {
-            let size = Table::size_for(states - self.table_first);
-            slice
-                .afford((held - self.table.bytes()).saturating_add(size.saturating_mul(BUCKET)))?;
+            let (count, held) = (states - self.table_first, held - self.table.bytes());
+            // Near the end of the budget it grows less, and leaves half for the states.
+            let affordable = slice.memory.saturating_sub(held) / 2 / BUCKET;
+            let size = Table::size_for(count).min(affordable.max(Table::least_for(count)));
+            slice.afford(held.saturating_add(size.saturating_mul(BUCKET)))?;
             self.table.restart(size).ok_or_else(|| slice.out_of_memory())?;
             self.rebuilding = Some(self.table_first);
         }

@@ -86,7 +86,7 @@ impl<S: Clone + Eq + Hash, M: Mark> Layers<S, M> {
         for start in starts {
             self.store.visit(start.clone(), NONE, rules);
         }
-        self.front = Front { next: 0, layer_end: self.store.len(), unreported: 0 };
+        self.front = Front::new(self.store.len());
         self.goal = self.store.states.iter().position(|state| rules.is_goal(state));
         Layer::of(self.goal.is_some(), self.store.len() == 0)
     }

@@ -67,13 +67,18 @@ impl Pages {
     /// has no more memory.
     pub fn restart(&mut self, bytes: usize) -> bool {
         if bytes > self.capacity() {
-            // Untouched, the new memory takes no room while the old is still held.
             let mut fresh =
                 Self { mapping: (bytes >= HUGE).then(|| map(bytes)).flatten(), ..Self::default() };
-            if fresh.mapping.is_none() && fresh.vector.try_reserve_exact(bytes).is_err() {
+            if self.vector.capacity() >= HUGE && fresh.mapping.is_none() {
+                // A large vector can mostly grow where it is. A small one would be copied.
+                if self.vector.try_reserve_exact(bytes - self.vector.len()).is_err() {
+                    return false;
+                }
+            } else if fresh.mapping.is_some() || fresh.vector.try_reserve_exact(bytes).is_ok() {
+                *self = fresh;
+            } else {
                 return false;
             }
-            *self = fresh;
         }
         self.discard();
         true

@@ -18,7 +18,7 @@ use super::mark::Mark;
 use super::store::Store;
 use crate::rules::{DEAD_END, Flow, Rules, rarely};
 
-/// The most new successors of one state.
+/// The places made ready for one state's successors at a time.
 const WINDOW: usize = 8;
 /// The most padding, which should stay in the processor's first cache.
 const PADDING: usize = 1024;
@@ -30,12 +30,54 @@ pub(super) struct Front {
     pub layer_end: usize,
     /// How many layers have been finished on the way, and not yet reported.
     pub unreported: u64,
+    /// How much padding the next sweep is likely to use.
+    pace: usize,
+    /// Whether one window has proved too few. The loop that can take more is a little slower.
+    is_wide: bool,
+}
+
+impl Front {
+    /// Before a first layer of this many states.
+    #[inline]
+    pub fn new(starts: usize) -> Self {
+        Self { next: 0, layer_end: starts, unreported: 0, pace: 64, is_wide: false }
+    }
+}
+
+/// A store's vectors, with padding after `len`. It is cut off again, even if the rules panic.
+struct Padded<'a, S> {
+    states: &'a mut Vec<S>,
+    parents: &'a mut Vec<u32>,
+    len: usize,
+}
+
+impl<'a, S: Clone> Padded<'a, S> {
+    /// Adds as much of the padding as the vectors have room for.
+    #[inline(always)]
+    fn new(states: &'a mut Vec<S>, parents: &'a mut Vec<u32>, padding: usize) -> Self {
+        let end = (states.len() + padding).min(states.capacity()).min(parents.capacity());
+        let padded = Self { len: states.len(), states, parents };
+        while padded.states.len() < end {
+            let len = padded.states.len();
+            padded.states.extend_from_within(..len.min(end - len));
+        }
+        padded.parents.resize(end, 0);
+        padded
+    }
+}
+
+impl<S> Drop for Padded<'_, S> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.states.truncate(self.len);
+        self.parents.truncate(self.len);
+    }
 }
 
 /// Expands some of the states before `until`, and goes on to no layer that holds a goal.
 ///
-/// It stops before a state with a successor that has no slot, or with too many, though some of them
-/// may have been stored. Only if the rules are `STILL` may `until` lie beyond the layer.
+/// It stops before a state with a successor that has no slot or finds no room, though others may
+/// have been stored. Only if the rules are `STILL` may `until` lie beyond the layer.
 #[inline(always)]
 pub(super) fn sweep<S: Clone, M: Mark, const STILL: bool>(
     store: &mut Store<S, u32, M>,
@@ -43,34 +85,29 @@ pub(super) fn sweep<S: Clone, M: Mark, const STILL: bool>(
     front: &mut Front,
     until: usize,
 ) {
-    let (Store { states, links, index, .. }, count) = (store, until - front.next);
-    let (mut len, marks) = (states.len(), index.page_mut());
-    let padding = (2 * count).min(4 * len + 64).min(PADDING) + WINDOW;
-    let (known, padded) = (len, (len + padding).min(states.capacity()).min(links.capacity()));
-    while states.len() < padded {
-        states.extend_from_within(..states.len().min(padded - states.len()));
-    }
-    links.resize(padded, 0);
+    let (known, marks) = (store.states.len(), store.index.page_mut());
+    let mut padded = Padded::new(&mut store.states, &mut store.links, front.pace + WINDOW);
+    let Padded { states, parents, len } = &mut padded;
     loop {
-        let ((old, spare), end) = (states.split_at_mut(len), front.layer_end.min(until));
-        let (done, new) =
-            run::<S, M, STILL>(rules, old, front.next..end, spare, &mut links[len..], marks);
-        (front.next, len) = (front.next + done, len + new);
-        let goes_on = STILL && front.next == end && end < until.min(len);
-        if !goes_on || states[end.max(known)..len].iter().any(|state| rules.is_goal(state)) {
+        let ((old, spare), end) = (states.split_at_mut(*len), front.layer_end.min(until));
+        let run = if front.is_wide { run::<S, M, STILL, true> } else { run::<S, M, STILL, false> };
+        let (done, new) = run(rules, old, front.next..end, spare, &mut parents[*len..], marks);
+        (front.next, *len) = (front.next + done, *len + new);
+        front.is_wide |= front.next < end && new >= WINDOW && *len + WINDOW <= states.len();
+        let goes_on = STILL && front.next == end && end < until.min(*len);
+        if !goes_on || states[end.max(known)..*len].iter().any(|state| rules.is_goal(state)) {
             break;
         }
-        (front.layer_end, front.unreported) = (len, front.unreported + 1);
+        (front.layer_end, front.unreported) = (*len, front.unreported + 1);
     }
-    states.truncate(len);
-    links.truncate(len);
+    front.pace = (2 * (*len - known) + WINDOW).max(front.pace / 2).min(PADDING);
 }
 
 /// Expands `sources` among the `old` states, and tells how many it did and how many are new.
 ///
 /// As arguments of its own, what it writes is known to overlap nothing that it reads.
 #[inline(never)]
-fn run<S: Clone, M: Mark, const STILL: bool>(
+fn run<S: Clone, M: Mark, const STILL: bool, const WIDE: bool>(
     rules: &impl Rules<S>,
     old: &[S],
     sources: Range<usize>,
@@ -87,21 +124,32 @@ fn run<S: Clone, M: Mark, const STILL: bool>(
     let mut len = 0;
     for (done, state) in sources.iter().enumerate() {
         let state = state.clone();
-        let Some(window) = states[len..].first_chunk_mut::<WINDOW>() else {
+        let Some((mut window, mut rest)) = states[len..].split_first_chunk_mut::<WINDOW>() else {
             return rarely((done, len));
         };
         if rules.lower_bound(&state) != DEAD_END {
-            parents[len..len + WINDOW].fill((first + done) as u32);
-            let mut new = 0;
+            let (parent, mut new) = ((first + done) as u32, 0);
+            parents[len..len + WINDOW].fill(parent);
             let flow = rules.attempt::<true>(
                 &state,
                 None,
                 #[inline(always)]
                 |_, next, _, is_legal| {
-                    let place = place_among(marks.len(), rules.slot(&next));
-                    let Some(place) = place.filter(|_| new < WINDOW) else {
+                    let Some(place) = place_among(marks.len(), rules.slot(&next)) else {
                         return rarely(Flow::Break(()));
                     };
+                    if new >= WINDOW {
+                        let more = if WIDE {
+                            std::mem::take(&mut rest).split_first_chunk_mut()
+                        } else {
+                            None
+                        };
+                        let Some(more) = more else {
+                            return rarely(Flow::Break(()));
+                        };
+                        ((window, rest), len, new) = rarely((more, len + WINDOW, 0));
+                        parents[len..len + WINDOW].fill(parent);
+                    }
                     let mark = M::of(old.len() + len + new, 0);
                     window[new] = next;
                     // An illegal move gives the state itself. That is marked, but only for its own tick.

@@ -88,6 +88,11 @@ impl Table {
         }
     }
 
+    /// The least size that is worth growing to.
+    pub fn least_for(count: usize) -> usize {
+        count / 3 + 1
+    }
+
     /// 0 while there is no table.
     #[inline]
     pub fn size(&self) -> usize {

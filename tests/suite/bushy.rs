@@ -80,9 +80,11 @@ fn the_last_pass_is_often_spared() {
     while long < 20 {
         let start = scrambled(&mut rng, &tray);
         let mut run = Search::new(&tray, start).run(Dfs::new());
-        let (cost, stats) = (run.solve().unwrap().unwrap().cost(), run.stats());
-        long += u32::from(stats.expansions > 6000);
-        spared += u32::from(stats.reached < cost);
+        let (cost, all) = (run.solve().unwrap().unwrap().cost(), run.stats().expansions);
+        let mut proof = Search::new(&tray, start).within_cost(cost - 1).run(Dfs::new());
+        assert_eq!((proof.solve(), run.stats().reached), (Ok(None), cost));
+        long += u32::from(all > 6000);
+        spared += u32::from(all > 6000 && all < proof.stats().expansions / 4 * 5);
     }
-    assert!(spared >= 5, "{spared}");
+    assert!(spared >= 4, "{spared}");
 }

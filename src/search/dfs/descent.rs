@@ -94,9 +94,9 @@ impl<S: Clone + Eq + Hash, M: Clone, R: Rules<S, Move = M>> Descent<'_, R, S, M>
                 if next == *state || next == *parent {
                     return rarely(Flow::Continue(()));
                 }
-                // These can overflow only once the descent has halted.
+                // A state whose cost overflows is not entered.
                 let (cost, depth) = (so_far.wrapping_add(step), depth + 1);
-                let is_near = so_far.wrapping_add(ahead) < self.passes.near_root;
+                let is_near = so_far.saturating_add(ahead) < self.passes.near_root;
                 if self.left == 0
                     || step == 0
                     || rules.is_goal(&next)

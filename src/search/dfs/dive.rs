@@ -50,7 +50,8 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
             self.path.truncate(depth);
             self.best.leave_at(depth);
             self.memo.check_slot(&node.state, rules);
-            if !self.passes.allows(cost.saturating_add(bound), bound) {
+            let least = cost.saturating_add(bound);
+            if !self.passes.allows(least, bound) {
                 self.waiting.pop();
                 continue;
             }
@@ -62,9 +63,10 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
                 self.keep_route(bound);
             }
             if depth as u64 == deepest {
-                self.cut_off = true;
+                let is_scout = least > self.passes.ceiling;
+                self.cut_off |= !is_scout;
                 self.waiting.pop();
-                if !std::mem::replace(&mut self.passes.counts_moves, true) {
+                if !is_scout && !std::mem::replace(&mut self.passes.counts_moves, true) {
                     self.forget(search);
                     self.start_pass(search);
                     return Ok(Poll::Ready(false));
@@ -76,10 +78,10 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
             }
             self.free_moves |= is_free;
             let label = self.passes.label(cost, depth as u32);
-            if self.memo.is_awake(self.expansions, self.passes.near_root > 0)
+            if self.memo.is_awake(self.expansions)
                 || self.free_moves
                 || depth > DEEP
-                || cost.saturating_add(bound) < self.passes.near_root
+                || least < self.passes.near_root
             {
                 match self.look_up(label, search, slice) {
                     Poll::Pending => return Ok(Poll::Pending),
@@ -115,9 +117,7 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         }
         let is_useless =
             |node: &mut Waiting<S, M>| !self.memo.admit(&node.state, label, &search.rules);
-        let is_hit = self.waiting.pop_if(is_useless).is_some();
-        self.memo.settle(is_hit);
-        Poll::Ready(!is_hit)
+        Poll::Ready(self.waiting.pop_if(is_useless).is_none())
     }
 
     /// Expands the state on top of the stack, and up to `more` below it that need no closer look.

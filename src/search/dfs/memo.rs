@@ -76,6 +76,8 @@ pub(super) struct Memo<S> {
     /// The memory budget under which it last asked for room.
     budget: usize,
     credit: u64,
+    /// What lookups made while it rested have lost. They show the same, and come off its next share.
+    debt: u64,
     /// The count of expansions at which a resting table wakes.
     wake_at: u64,
     pub lookups: u64,
@@ -92,6 +94,7 @@ impl<S> Default for Memo<S> {
             full: false,
             budget: 0,
             credit: 0,
+            debt: 0,
             wake_at: 0,
             lookups: 0,
             repeats: 0,
@@ -114,7 +117,7 @@ impl<S: Clone + Eq + Hash> Memo<S> {
         self.store.reset(slot);
         self.rivals.clear();
         self.owners.clear();
-        (self.full, self.credit, self.wake_at) = (false, 0, 256);
+        (self.full, self.credit, self.debt, self.wake_at) = (false, 0, 0, 256);
         (self.lookups, self.repeats) = (0, 0);
     }
 
@@ -129,21 +132,24 @@ impl<S: Clone + Eq + Hash> Memo<S> {
         }
     }
 
-    /// Whether to use the table for the next state. It is less likely to pay if the tree `is_bushy`.
+    /// Whether to use the table for the next state.
     #[inline(always)]
-    pub fn is_awake(&mut self, expansions: u64, is_bushy: bool) -> bool {
+    pub fn is_awake(&mut self, expansions: u64) -> bool {
         if expansions >= self.wake_at {
-            self.credit += share_of(expansions) / if is_bushy { 8 } else { 1 };
+            let share = share_of(expansions);
+            self.credit += share.saturating_sub(std::mem::take(&mut self.debt)).max(share / 8);
             self.wake_at = expansions * 2;
         }
         self.credit > 0
     }
 
-    /// Pays for a lookup, unless it was one that had to be made anyway.
+    /// Pays for a lookup. One that was made anyway runs up a debt instead.
     #[inline]
-    pub fn settle(&mut self, is_hit: bool) {
-        if self.credit > 0 {
-            self.credit = self.credit - 1 + u64::from(is_hit) * CREDIT_PER_HIT;
+    fn settle(&mut self, is_hit: bool) {
+        let earned = u64::from(is_hit) * CREDIT_PER_HIT;
+        match self.credit {
+            0 => self.debt = (self.debt + 1).saturating_sub(earned),
+            _ => self.credit = self.credit - 1 + earned,
         }
     }
 
@@ -179,7 +185,14 @@ impl<S: Clone + Eq + Hash> Memo<S> {
     /// Whether a state reached this way is worth expanding. If so, the way is noted.
     #[inline]
     pub fn admit(&mut self, state: &S, label: Label, rules: &impl Rules<S>) -> bool {
+        let is_admitted = self.note(state, label, rules);
         self.lookups += 1;
+        self.settle(!is_admitted);
+        is_admitted
+    }
+
+    #[inline(always)]
+    fn note(&mut self, state: &S, label: Label, rules: &impl Rules<S>) -> bool {
         let at = if self.full {
             self.store.find(state, rules)
         } else {

@@ -154,7 +154,8 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
                 self.forget(search);
             }
             _ => {
-                self.cut_off |= self.overflowed && search.max_cost.is_some();
+                self.cut_off |=
+                    self.overflowed && search.max_cost.is_some() && self.best_cost.is_none();
                 self.done = true;
                 return;
             }
@@ -247,7 +248,7 @@ impl<S: Clone + Eq + Hash, R: Rules<S>> Engine<R, S> for Dfs<S, R::Move> {
             expansions: 0,
             states,
             memory: self.bytes(self.heap_bytes()),
-            reached: self.passes.floor,
+            reached: self.best_cost.filter(|_| self.done).unwrap_or(self.passes.floor),
             cut_off: self.cut_off,
         }
     }
