@@ -64,6 +64,10 @@ pub(super) struct Descent<'a, R, S, M> {
     pub beyond_u64: bool,
     pub overflowed: &'a mut bool,
     pub memo: &'a mut Memo<S>,
+    /// A state is looked up in it if its cost and bound add up to no more than this.
+    pub looks_up_to: u64,
+    /// Whether that holds only while the table has credit.
+    pub on_credit: bool,
     pub waiting: &'a mut Vec<Waiting<S, M>>,
     pub unwound: &'a mut Unwound<S>,
 }
@@ -96,11 +100,12 @@ impl<S: Clone + Eq + Hash, M: Clone, R: Rules<S, Move = M>> Descent<'_, R, S, M>
                 }
                 // A state whose cost overflows is not entered.
                 let (cost, depth) = (so_far.wrapping_add(step), depth + 1);
-                let is_near = so_far.saturating_add(ahead) < self.passes.near_root;
+                let looks_up = so_far.saturating_add(ahead) <= self.looks_up_to;
                 if self.left == 0
                     || step == 0
                     || rules.is_goal(&next)
-                    || is_near && !self.memo.is_ready()
+                    || looks_up
+                        && !(self.memo.is_ready() && (!self.on_credit || self.memo.has_credit()))
                 {
                     let (by, is_free) = (Some(mv), step == 0);
                     return self.stop(Waiting {
@@ -114,7 +119,7 @@ impl<S: Clone + Eq + Hash, M: Clone, R: Rules<S, Move = M>> Descent<'_, R, S, M>
                 }
                 // Moved, they are written to memory only on this path.
                 let (next, mv) = (next, mv);
-                if is_near && !self.look_up(&next, cost, depth) {
+                if looks_up && !self.look_up(&next, cost, depth) {
                     return Flow::Continue(());
                 }
                 self.left -= 1;

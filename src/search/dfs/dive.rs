@@ -89,13 +89,8 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
                     Poll::Ready(true) => {}
                 }
             }
-            let rests_until = if self.free_moves { 0 } else { self.memo.rests_until() };
-            self.expand(
-                rules,
-                stop.min(rests_until).saturating_sub(self.expansions + 1),
-                deepest,
-                most_waiting,
-            );
+            let more = stop.min(self.memo.wake_at).saturating_sub(self.expansions + 1);
+            self.expand(rules, more, deepest, most_waiting);
             if self.waiting.len() > most_waiting {
                 self.start_pass(search);
                 return Err(slice.out_of_memory());
@@ -137,13 +132,21 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         }
         let more = if self.best.leads_on_from(&state, self.path.len()) { 0 } else { more };
         let held = self.waiting.len();
+        let must_look = self.free_moves || depth as usize >= DEEP;
+        let on_credit = !must_look && self.memo.has_credit();
         let mut descent = Descent {
             rules,
             window: self.passes.window(),
             passes: self.passes,
             left: more,
             spare: None,
-            too_deep: deepest.min(DEEP as u64) as u32,
+            too_deep: deepest.min(if must_look { u32::MAX.into() } else { DEEP as u64 }) as u32,
+            looks_up_to: if must_look || on_credit {
+                u64::MAX
+            } else {
+                self.passes.near_root.saturating_sub(1)
+            },
+            on_credit,
             first_address: (&raw const state).addr(),
             most_waiting,
             closest_bound: self.best.bound,

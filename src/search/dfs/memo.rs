@@ -79,7 +79,7 @@ pub(super) struct Memo<S> {
     /// What lookups made while it rested have lost. They show the same, and come off its next share.
     debt: u64,
     /// The count of expansions at which a resting table wakes.
-    wake_at: u64,
+    pub wake_at: u64,
     pub lookups: u64,
     /// How often a state was expanded again in the same pass.
     pub repeats: u64,
@@ -153,10 +153,9 @@ impl<S: Clone + Eq + Hash> Memo<S> {
         }
     }
 
-    /// The count of expansions up to which the table will not be used.
     #[inline(always)]
-    pub fn rests_until(&self) -> u64 {
-        if self.credit > 0 { 0 } else { self.wake_at }
+    pub fn has_credit(&self) -> bool {
+        self.credit > 0
     }
 
     /// Whether a lookup needs no [`Self::upkeep`] first.
