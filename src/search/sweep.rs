@@ -90,8 +90,11 @@ pub(super) fn sweep<S: Clone, M: Mark, const STILL: bool>(
     let Padded { states, parents, len } = &mut padded;
     loop {
         let ((old, spare), end) = (states.split_at_mut(*len), front.layer_end.min(until));
-        let run = if front.is_wide { run::<S, M, STILL, true> } else { run::<S, M, STILL, false> };
-        let (done, new) = run(rules, old, front.next..end, spare, &mut parents[*len..], marks);
+        let (sources, parents) = (front.next..end, &mut parents[*len..]);
+        let (done, new) = match front.is_wide {
+            false => run::<S, M, STILL, false>(rules, old, sources, spare, parents, marks),
+            true => run::<S, M, STILL, true>(rules, old, sources, spare, parents, marks),
+        };
         (front.next, *len) = (front.next + done, *len + new);
         front.is_wide |= front.next < end && new >= WINDOW && *len + WINDOW <= states.len();
         let goes_on = STILL && front.next == end && end < until.min(*len);
@@ -135,16 +138,12 @@ fn run<S: Clone, M: Mark, const STILL: bool, const WIDE: bool>(
                 None,
                 #[inline(always)]
                 |_, next, _, is_legal| {
-                    let Some(place) = place_among(marks.len(), rules.slot(&next)) else {
+                    let place = place_among(marks.len(), rules.slot(&next));
+                    let Some(place) = place.filter(|_| WIDE || new < WINDOW) else {
                         return rarely(Flow::Break(()));
                     };
-                    if new >= WINDOW {
-                        let more = if WIDE {
-                            std::mem::take(&mut rest).split_first_chunk_mut()
-                        } else {
-                            None
-                        };
-                        let Some(more) = more else {
+                    if WIDE && new >= WINDOW {
+                        let Some(more) = std::mem::take(&mut rest).split_first_chunk_mut() else {
                             return rarely(Flow::Break(()));
                         };
                         ((window, rest), len, new) = rarely((more, len + WINDOW, 0));

@@ -88,3 +88,26 @@ fn the_last_pass_is_often_spared() {
     }
     assert!(spared >= 4, "{spared}");
 }
+
+#[test]
+fn a_bound_on_moves_that_only_scouts_meet_cuts_nothing_off() {
+    for_seeds(20, |rng| {
+        let tray = Tray { prices: [1; 9], gaps: 1 };
+        let start = scrambled(rng, &tray);
+        let moves = Search::new(&tray, start).astar().unwrap().unwrap().cost();
+        let solved = |most| {
+            let mut run = Search::new(&tray, start).within_moves(most).run(Dfs::new());
+            (run.solve().unwrap().map(|found| found.cost()), run.stats().cut_off)
+        };
+        assert_eq!(solved(moves + 1), (Some(moves), false));
+    });
+}
+
+#[test]
+fn the_table_wakes_in_time_where_a_bushy_tree_closes_on_itself() {
+    let mut rng = Rng::with_seed(1);
+    let edges: Vec<_> = (0..100_000).map(|_| [0; 4].map(|_| rng.usize(..100_000))).collect();
+    let mut run = Search::from_successors(0, |&at| edges[at], |_| false).run(Dfs::new());
+    assert_eq!(run.solve(), Ok(None));
+    assert!(run.stats().expansions < 1_500_000, "{:?}", run.stats());
+}

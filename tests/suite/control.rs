@@ -388,3 +388,25 @@ fn a_table_of_many_megabytes_is_clear_when_its_engine_is_reused_or_cloned() {
         assert_eq!(states_seen(&mut engine, count), count as usize);
     }
 }
+
+#[test]
+fn a_panic_in_the_rules_leaves_only_real_states() {
+    let next = |&n: &u32| {
+        assert!(n != 20, "the user's bug");
+        [2 * n + 1, 2 * n + 2]
+    };
+    let search = Search::from_successors(0, next, |_| false).slots(|&n| Slot::new(n as usize, 100));
+    let mut run = search.lower_bound(|&n| n.abs_diff(10).into()).run(Bfs::new());
+    assert!(catch_unwind(AssertUnwindSafe(|| run.solve())).is_err());
+    assert!(run.stats().states <= 41);
+    assert_eq!(run.closest().unwrap().states(), [0, 1, 4, 10]);
+}
+
+#[test]
+fn a_hashed_search_gives_up_only_when_most_of_its_memory_is_used() {
+    for limit in [1_000_000, 2_500_000, 4_000_000, 10_000_000] {
+        let mut run = endless().max_memory(limit).run(Bfs::new());
+        assert_eq!(run.solve(), Err(SearchError::OutOfMemory { limit }));
+        assert!((limit / 4 * 3..=limit).contains(&run.stats().memory), "{:?}", run.stats());
+    }
+}
