@@ -30,9 +30,9 @@ pub(super) struct Scouts {
 }
 
 impl Scouts {
-    /// For a search whose start has this lower bound. Without one, no state seems close.
+    /// For a search whose start has this lower bound. A coarser one does not tell which states are close.
     pub fn new(bound: u64) -> Self {
-        Self { highest: bound.div_ceil(2), ..Self::default() }
+        Self { highest: if bound < 4 { 0 } else { bound.div_ceil(2) }, ..Self::default() }
     }
 
     /// Starts a pass, after one of `last_work` expansions.
