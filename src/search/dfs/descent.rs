@@ -104,8 +104,7 @@ impl<S: Clone + Eq + Hash, M: Clone, R: Rules<S, Move = M>> Descent<'_, R, S, M>
                 if self.left == 0
                     || step == 0
                     || rules.is_goal(&next)
-                    || looks_up
-                        && !(self.memo.is_ready() && (!self.on_credit || self.memo.has_credit()))
+                    || looks_up && !self.can_look_up()
                 {
                     let (by, is_free) = (Some(mv), step == 0);
                     return self.stop(Waiting {
@@ -137,6 +136,11 @@ impl<S: Clone + Eq + Hash, M: Clone, R: Rules<S, Move = M>> Descent<'_, R, S, M>
         if self.spare.is_some() || depth == self.closest_depth {
             self.leave(state, depth);
         }
+    }
+
+    #[inline(always)]
+    fn can_look_up(&self) -> bool {
+        self.memo.is_ready() && (!self.on_credit || self.memo.has_credit())
     }
 
     #[inline(never)]

@@ -190,6 +190,7 @@ impl<S: Clone + Eq + Hash> Memo<S> {
         is_admitted
     }
 
+    /// [`Self::admit`] without the accounts.
     #[inline(always)]
     fn note(&mut self, state: &S, label: Label, rules: &impl Rules<S>) -> bool {
         let at = if self.full {
