@@ -29,10 +29,11 @@ where
         mut visit: impl FnMut(usize, S, u64, bool) -> Flow,
     ) -> Flow {
         let successors = (self.successors)(state).into_iter().map(&self.priced).enumerate();
-        for (place, (next, cost)) in successors {
-            visit(place, next, cost, true)?;
-        }
-        Flow::Continue(())
+        each_move(
+            successors,
+            #[inline(always)]
+            |(place, (next, cost))| visit(place, next, cost, true),
+        )
     }
 
     #[inline(always)]
@@ -119,10 +120,11 @@ where
         mut visit: impl FnMut(usize, S, u64, bool) -> Flow,
     ) -> Flow {
         let successors = (self.successors)(state, tick).into_iter().enumerate();
-        for (place, next) in successors {
-            visit(place, next, 1, true)?;
-        }
-        Flow::Continue(())
+        each_move(
+            successors,
+            #[inline(always)]
+            |(place, next)| visit(place, next, 1, true),
+        )
     }
 
     #[inline(always)]

@@ -43,7 +43,7 @@ pub(super) struct Unwound<S> {
 
 pub(super) struct Descent<'a, R, S, M> {
     pub rules: &'a R,
-    pub passes: Passes,
+    pub passes: &'a mut Passes,
     /// [`Passes::window`], kept at hand.
     pub window: u64,
     /// How many more states may be entered, and how many might have been when it stopped.

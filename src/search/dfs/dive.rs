@@ -137,7 +137,6 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         let mut descent = Descent {
             rules,
             window: self.passes.window(),
-            passes: self.passes,
             left: more,
             spare: None,
             too_deep: deepest.min(if must_look { u32::MAX.into() } else { DEEP as u64 }) as u32,
@@ -154,13 +153,13 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
             first_depth: depth,
             beyond_u64: self.beyond_u64,
             overflowed: &mut self.overflowed,
+            passes: &mut self.passes,
             memo: &mut self.memo,
             waiting: &mut self.waiting,
             unwound: &mut self.unwound,
         };
         descent.descend(&state, self.path.last().unwrap_or(&state), by.as_ref(), cost, depth);
         self.expansions += 1 + more - descent.spare.unwrap_or(descent.left);
-        self.passes = descent.passes;
         let closest_bound = descent.closest_bound;
 
         let stacked = &mut self.waiting[held..];
