@@ -1,6 +1,7 @@
 //! A* over a flat array of cells, for any rules with a consistent bound.
 //!
-//! The array is made once, zeroed by the system, and wiped only where the last query went.
+//! The array is made once, zeroed by the system, and wiped only where the last query went. It holds
+//! bands of eight rows, column by column, so that a short query on a large map touches few pages.
 
 use super::WalkError;
 use crate::grid::{BitGrid, Pos};
@@ -19,6 +20,8 @@ const TAKEN: u32 = 1 << 31;
 pub(super) struct Field {
     area: usize,
     cols: usize,
+    /// A band has two to this power of rows.
+    band: u32,
     /// A position travels as its row shifted by this, and its column.
     shift: u32,
     /// The complement of each cell's cost, so that 0 is "not reached".
@@ -30,10 +33,12 @@ pub(super) struct Field {
 
 impl Field {
     pub fn new(open: &BitGrid) -> Self {
-        let (area, cols) = (open.rows() * open.cols(), open.cols());
+        let (cols, band) = (open.cols(), open.rows().clamp(1, 8).ilog2());
+        let area = open.rows().next_multiple_of(1 << band) * cols;
         let shift = cols.next_power_of_two().ilog2();
         Self {
             cols,
+            band,
             shift,
             area,
             cheap: Vec::new(),
@@ -45,7 +50,8 @@ impl Field {
 
     #[inline(always)]
     fn place(&self, pos: Pos) -> usize {
-        pos.row as usize * self.cols + pos.col as usize
+        let (row, col) = (pos.row as usize, pos.col as usize);
+        ((row >> self.band) * self.cols + col) << self.band | row & ((1 << self.band) - 1)
     }
 
     #[inline(always)]
