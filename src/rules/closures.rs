@@ -29,11 +29,10 @@ where
         mut visit: impl FnMut(usize, S, u64, bool) -> Flow,
     ) -> Flow {
         let successors = (self.successors)(state).into_iter().map(&self.priced).enumerate();
-        each_move(
-            successors,
-            #[inline(always)]
-            |(place, (next, cost))| visit(place, next, cost, true),
-        )
+        for (place, (next, cost)) in successors {
+            visit(place, next, cost, true)?;
+        }
+        Flow::Continue(())
     }
 
     #[inline(always)]
@@ -120,11 +119,10 @@ where
         mut visit: impl FnMut(usize, S, u64, bool) -> Flow,
     ) -> Flow {
         let successors = (self.successors)(state, tick).into_iter().enumerate();
-        each_move(
-            successors,
-            #[inline(always)]
-            |(place, next)| visit(place, next, 1, true),
-        )
+        for (place, next) in successors {
+            visit(place, next, 1, true)?;
+        }
+        Flow::Continue(())
     }
 
     #[inline(always)]

@@ -99,10 +99,8 @@ pub(super) fn each_move<M>(
 ) -> Flow {
     let mut moves = moves.into_iter();
     // A larger iterator is a nest of others, which runs fastest by its own loops.
-    if size_of_val(&moves) > 32 + 9 * size_of::<M>() {
-        return moves.try_for_each(take);
-    }
-    if !cfg!(debug_assertions) && matches!(moves.size_hint(), (2..=9, Some(2..=9))) {
+    let is_list = size_of_val(&moves) <= 32 + 9 * size_of::<M>();
+    if !cfg!(debug_assertions) && is_list && matches!(moves.size_hint(), (2..=9, Some(2..=9))) {
         macro_rules! take_each {
             ($($mv:ident)*) => {$(
                 let Some($mv) = moves.next() else { return Flow::Continue(()) };
@@ -111,10 +109,7 @@ pub(super) fn each_move<M>(
         }
         take_each!(first second third fourth fifth sixth seventh eighth ninth);
     }
-    for mv in moves {
-        take(mv)?;
-    }
-    Flow::Continue(())
+    moves.try_for_each(take)
 }
 
 /// Visits the result of one move, as [`Rules::attempt`] does. `always` is a `true` that the caller may
