@@ -44,6 +44,8 @@ pub struct Slice {
     pub(crate) memory: usize,
     /// Whether no budget of expansions or time will ever stop the search.
     pub(crate) open_ended: bool,
+    /// Whether the timeout is so short that a wait of some milliseconds would show.
+    pub(crate) is_hurried: bool,
 }
 
 impl Slice {
@@ -124,12 +126,14 @@ impl Meter {
     ) -> Result<T, SearchError> {
         let limit = self.budget.expansions.unwrap_or(u64::MAX);
         let open_ended = self.budget.expansions.is_none() && self.budget.time.is_none();
+        let is_hurried = self.budget.time.is_some_and(|time| time < Duration::from_secs(1));
         loop {
             if self.slice != Self::LONG_SLICE {
                 self.watch()?;
             }
             let granted = self.slice.min(limit - self.spent);
-            let mut slice = Slice { left: granted, memory: self.budget.memory, open_ended };
+            let mut slice =
+                Slice { left: granted, memory: self.budget.memory, open_ended, is_hurried };
             let result = work(&mut slice);
             self.spent += granted - slice.left;
             match result? {

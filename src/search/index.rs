@@ -257,7 +257,7 @@ impl<M: Mark> Index<M> {
             let affordable = slice.memory.saturating_sub(held) / 2 / BUCKET;
             let size = Table::size_for(count).min(affordable.max(Table::least_for(count)));
             slice.afford(held.saturating_add(size.saturating_mul(BUCKET)))?;
-            self.table.restart(size).ok_or_else(|| slice.out_of_memory())?;
+            self.table.restart(size, slice.is_hurried).ok_or_else(|| slice.out_of_memory())?;
             self.rebuilding = Some(self.table_first);
         }
         Ok(())
@@ -328,7 +328,7 @@ impl<M: Mark> Index<M> {
 
     fn start_table(&mut self, first: usize, states: usize) {
         self.table_first = first;
-        if self.table.restart(Table::size_for(states - first)).is_none() {
+        if self.table.restart(Table::size_for(states - first), true).is_none() {
             std::alloc::handle_alloc_error(std::alloc::Layout::new::<[u8; BUCKET]>());
         }
         self.table.wipe(usize::MAX);

@@ -65,10 +65,14 @@ impl Pages {
 
     /// Discards the bytes and makes room for this many. `false`, with nothing changed, if the system
     /// has no more memory.
-    pub fn restart(&mut self, bytes: usize) -> bool {
+    ///
+    /// One huge page can take the system 20 ms to hand over, so a search that `is_hurried` asks for none.
+    pub fn restart(&mut self, bytes: usize, is_hurried: bool) -> bool {
         if bytes > self.capacity() {
-            let mut fresh =
-                Self { mapping: (bytes >= HUGE).then(|| map(bytes)).flatten(), ..Self::default() };
+            let mut fresh = Self {
+                mapping: (bytes >= HUGE && !is_hurried).then(|| map(bytes)).flatten(),
+                ..Self::default()
+            };
             if self.vector.capacity() >= HUGE && fresh.mapping.is_none() {
                 // A large vector can mostly grow where it is. A small one would be copied.
                 if self.vector.try_reserve_exact(bytes - self.vector.len()).is_err() {

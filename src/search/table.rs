@@ -124,8 +124,8 @@ impl Table {
 
     /// Starts again with `size` buckets, if the system has the memory. It is ready once [`Self::wipe`]
     /// says so.
-    pub fn restart(&mut self, size: usize) -> Option<()> {
-        self.pages.restart((size + 1).saturating_mul(BUCKET)).then(|| {
+    pub fn restart(&mut self, size: usize, is_hurried: bool) -> Option<()> {
+        self.pages.restart((size + 1).saturating_mul(BUCKET), is_hurried).then(|| {
             (self.start, self.size) =
                 (self.pages.bytes().as_ptr().addr().wrapping_neg() % BUCKET, size);
         })

@@ -1,7 +1,8 @@
 //! A* over a flat array of cells, for any rules with a consistent bound.
 //!
 //! The array is made once, zeroed by the system, and wiped only where the last query went. It holds
-//! bands of eight rows, column by column, so that a short query on a large map touches few pages.
+//! bands of eight rows, column by column, so that a short query on a large map touches few pages. And it
+//! is turned like a ring to begin at each query's start, so that those are always the same pages.
 
 use super::WalkError;
 use crate::grid::{BitGrid, Pos};
@@ -22,6 +23,8 @@ pub(super) struct Field {
     cols: usize,
     /// A band has two to this power of rows.
     band: u32,
+    /// How far the array is turned.
+    turn: usize,
     /// A position travels as its row shifted by this, and its column.
     shift: u32,
     /// The complement of each cell's cost, so that 0 is "not reached".
@@ -39,6 +42,7 @@ impl Field {
         Self {
             cols,
             band,
+            turn: 0,
             shift,
             area,
             cheap: Vec::new(),
@@ -51,7 +55,10 @@ impl Field {
     #[inline(always)]
     fn place(&self, pos: Pos) -> usize {
         let (row, col) = (pos.row as usize, pos.col as usize);
-        ((row >> self.band) * self.cols + col) << self.band | row & ((1 << self.band) - 1)
+        let place =
+            ((row >> self.band) * self.cols + col) << self.band | row & ((1 << self.band) - 1);
+        let turned = place.wrapping_sub(self.turn);
+        turned.min(turned.wrapping_add(self.area))
     }
 
     #[inline(always)]
@@ -87,6 +94,8 @@ impl Field {
         }
         self.reached.clear();
         self.queue.reset();
+        self.turn = 0;
+        self.turn = starts.first().map_or(0, |&start| self.place(start));
         for &start in starts {
             self.offer(start, 0, self.pack(start), &bound);
         }

@@ -149,6 +149,19 @@ impl JumpMap {
         self.cols.set(pos.col, pos.row, open, self.cuts_corners);
     }
 
+    /// Reads the lines between two cells that are near each other, so that the cache misses overlap.
+    #[inline]
+    pub fn prefetch(&self, from: Pos, to: Pos) {
+        let read = |lines: &Lines, from: i32, to: i32, place: i32| {
+            let between = from.min(to) - 1..=from.max(to) + 1;
+            between.fold(0, |all, line| all ^ lines.words[lines.bit(line, place) / 64].stops[0])
+        };
+        if from.chebyshev(to) <= 32 {
+            let rows = read(&self.rows, from.row, to.row, from.col);
+            std::hint::black_box(rows ^ read(&self.cols, from.col, to.col, from.row));
+        }
+    }
+
     #[inline(always)]
     fn is_open(&self, row: i32, col: i32) -> bool {
         self.rows.is_open(self.rows.bit(row, col))

@@ -195,6 +195,7 @@ impl<C: Cost> Map<'_, C> {
                     let (goal, goals) = (cells[0], &goals);
                     let new_map = || JumpMap::new(&ground.open, ground.cuts_corners);
                     let map = self.prepared.jumps.get_or_init(new_map);
+                    starts.iter().take(1).for_each(|&start| map.prefetch(start, goal));
                     let nearest = starts.iter().map(|start| start.chebyshev(goal)).min();
                     let reach = 64 + nearest.unwrap_or(0) as usize;
                     let jumps = Jumps { map, goal, goals, straight, diagonal, reach };
