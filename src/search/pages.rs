@@ -63,29 +63,30 @@ impl Pages {
         self.len = 0;
     }
 
-    /// Discards the bytes and makes room for this many. `false`, with nothing changed, if the system
+    /// Discards the bytes and makes room for this many. `None`, with nothing changed, if the system
     /// has no more memory.
     ///
     /// One huge page can take the system 20 ms to hand over, so a search that `is_hurried` asks for none.
-    pub fn restart(&mut self, bytes: usize, is_hurried: bool) -> bool {
+    pub fn restart(&mut self, bytes: usize, is_hurried: bool) -> Option<()> {
         if bytes > self.capacity() {
-            let mut fresh = Self {
-                mapping: (bytes >= HUGE && !is_hurried).then(|| map(bytes)).flatten(),
-                ..Self::default()
-            };
-            if self.vector.capacity() >= HUGE && fresh.mapping.is_none() {
-                // A large vector can mostly grow where it is. A small one would be copied.
-                if self.vector.try_reserve_exact(bytes - self.vector.len()).is_err() {
-                    return false;
-                }
-            } else if fresh.mapping.is_some() || fresh.vector.try_reserve_exact(bytes).is_ok() {
-                *self = fresh;
-            } else {
-                return false;
-            }
+            self.grow(bytes, is_hurried)?;
         }
         self.discard();
-        true
+        Some(())
+    }
+
+    fn grow(&mut self, bytes: usize, is_hurried: bool) -> Option<()> {
+        let mapping = if bytes >= HUGE && !is_hurried { map(bytes) } else { None };
+        let mut vector = Vec::new();
+        if mapping.is_none() {
+            // A large vector can mostly grow where it is. A small one would be copied.
+            if self.vector.capacity() >= HUGE {
+                return self.vector.try_reserve_exact(bytes - self.vector.len()).ok();
+            }
+            vector.try_reserve_exact(bytes).ok()?;
+        }
+        *self = Self { vector, mapping, len: 0 };
+        Some(())
     }
 
     /// Adds cleared bytes until there are `len`.

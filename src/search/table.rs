@@ -6,7 +6,7 @@
 //!
 //! So a new state costs one cache miss, where a general hash table takes two, and a batch of states
 //! can overlap those. The index holds nothing that the vector does not, so it grows by starting
-//! again, in place and a slice at a time, and a timeout never waits for it.
+//! again, a slice at a time, and a timeout never waits for it.
 
 use std::hash::{BuildHasher, Hash};
 use std::hint::select_unpredictable;
@@ -125,7 +125,7 @@ impl Table {
     /// Starts again with `size` buckets, if the system has the memory. It is ready once [`Self::wipe`]
     /// says so.
     pub fn restart(&mut self, size: usize, is_hurried: bool) -> Option<()> {
-        self.pages.restart((size + 1).saturating_mul(BUCKET), is_hurried).then(|| {
+        self.pages.restart((size + 1).saturating_mul(BUCKET), is_hurried).map(|()| {
             (self.start, self.size) =
                 (self.pages.bytes().as_ptr().addr().wrapping_neg() % BUCKET, size);
         })

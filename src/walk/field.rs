@@ -53,11 +53,14 @@ impl Field {
     }
 
     #[inline(always)]
-    fn place(&self, pos: Pos) -> usize {
+    fn unturned(&self, pos: Pos) -> usize {
         let (row, col) = (pos.row as usize, pos.col as usize);
-        let place =
-            ((row >> self.band) * self.cols + col) << self.band | row & ((1 << self.band) - 1);
-        let turned = place.wrapping_sub(self.turn);
+        ((row >> self.band) * self.cols + col) << self.band | row & ((1 << self.band) - 1)
+    }
+
+    #[inline(always)]
+    fn place(&self, pos: Pos) -> usize {
+        let turned = self.unturned(pos).wrapping_sub(self.turn);
         turned.min(turned.wrapping_add(self.area))
     }
 
@@ -94,8 +97,7 @@ impl Field {
         }
         self.reached.clear();
         self.queue.reset();
-        self.turn = 0;
-        self.turn = starts.first().map_or(0, |&start| self.place(start));
+        self.turn = starts.first().map_or(0, |&start| self.unturned(start));
         for &start in starts {
             self.offer(start, 0, self.pack(start), &bound);
         }

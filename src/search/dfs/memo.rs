@@ -140,7 +140,7 @@ impl<S: Clone + Eq + Hash> Memo<S> {
             self.credit += share.saturating_sub(std::mem::take(&mut self.debt)).max(share / 8);
             self.wake_at = expansions * 2;
         }
-        self.credit > 0
+        self.has_credit()
     }
 
     /// Pays for a lookup. One that was made anyway runs up a debt instead.

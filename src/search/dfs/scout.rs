@@ -26,11 +26,11 @@ pub(super) struct Scouts {
     steps: u64,
     /// It takes a step after each this many scouts.
     ration: u64,
-    next_step: u64,
 }
 
 impl Scouts {
-    /// For a search whose start has this lower bound. A coarser one does not tell which states are close.
+    /// For a search whose start has this lower bound. One below 4 is too coarse to tell which states
+    /// are close.
     pub fn new(bound: u64) -> Self {
         Self { highest: if bound < 4 { 0 } else { bound.div_ceil(2) }, ..Self::default() }
     }
@@ -38,7 +38,7 @@ impl Scouts {
     /// Starts a pass, after one of `last_work` expansions.
     pub fn begin(&mut self, reach: u64, last_work: u64) {
         self.reach = if last_work < WORTH_SCOUTING { 0 } else { reach };
-        (self.count, self.ration, self.next_step) = (0, last_work / 6, 0);
+        (self.count, self.ration) = (0, last_work / 6);
         self.step_to(self.steps.saturating_sub(1));
     }
 
@@ -51,7 +51,7 @@ impl Scouts {
     #[cold]
     pub fn pay(&mut self) {
         self.count += 1;
-        if self.count == self.next_step {
+        if self.count.is_multiple_of(self.ration) {
             self.step_to(self.steps + 1);
         }
     }
@@ -59,6 +59,6 @@ impl Scouts {
     fn step_to(&mut self, steps: u64) {
         let left = u128::from(self.highest) * u128::from(STEPS - steps) / u128::from(STEPS);
         self.below = if self.reach == 0 { 0 } else { left as u64 };
-        (self.steps, self.next_step) = (steps, self.next_step + self.ration);
+        self.steps = steps;
     }
 }
