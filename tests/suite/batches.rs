@@ -6,10 +6,10 @@ use std::fmt::Debug;
 use std::hash::Hash;
 
 use fastrand::Rng;
-use gridseek::{Astar, Bfs, Cycle, Outcome, Search, SearchError, Slot, State, Timeline};
+use gridseek::{Astar, Bfs, Cycle, Search, Slot, State, Timeline};
 
 use crate::graphs::Slots;
-use crate::{for_seeds, pick};
+use crate::{for_seeds, pick, resumed};
 
 /// A graph whose edges may be illegal, always or at one tick in three.
 #[derive(Clone)]
@@ -155,12 +155,6 @@ impl Web {
         let ticks = dijkstra(self.edges.len() * 3, 0, edges);
         ticks[self.goal as usize * 3..][..3].iter().flatten().copied().min()
     }
-}
-
-pub fn resumed<S, M>(solve: impl FnMut() -> Outcome<S, M>) -> Outcome<S, M> {
-    std::iter::repeat_with(solve)
-        .find(|outcome| !matches!(outcome, Err(SearchError::OutOfExpansions { .. })))
-        .unwrap()
 }
 
 /// Checks each engine's answer, and returns the moves of its solution and how many states A* stored.

@@ -3,8 +3,7 @@
 use fastrand::Rng;
 use gridseek::{Dfs, Search, State};
 
-use crate::batches::resumed;
-use crate::{for_seeds, pick};
+use crate::{for_seeds, pick, resumed};
 
 const SOLVED: [u8; 9] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
 

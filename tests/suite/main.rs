@@ -9,6 +9,7 @@ mod graphs;
 mod grid;
 mod hazards;
 mod marble;
+mod memory;
 mod moving_maze;
 mod pasted;
 mod render;
@@ -18,6 +19,7 @@ mod timelines;
 mod walk;
 
 use fastrand::Rng;
+use gridseek::{Outcome, SearchError};
 
 /// Runs a check with a generator for each seed, and names the seed that fails.
 fn for_seeds(count: u64, mut check: impl FnMut(&mut Rng)) {
@@ -33,6 +35,13 @@ fn for_seeds(count: u64, mut check: impl FnMut(&mut Rng)) {
         let seed = Seed(seed);
         check(&mut Rng::with_seed(seed.0));
     }
+}
+
+/// Solves again after each pause, to the end.
+fn resumed<S, M>(solve: impl FnMut() -> Outcome<S, M>) -> Outcome<S, M> {
+    std::iter::repeat_with(solve)
+        .find(|outcome| !matches!(outcome, Err(SearchError::OutOfExpansions { .. })))
+        .unwrap()
 }
 
 fn pick<T: Copy>(rng: &mut Rng, items: &[T]) -> T {
