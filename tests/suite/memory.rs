@@ -101,10 +101,11 @@ fn dfs_keeps_its_budget_where_states_have_very_many_successors() {
     };
     let search = Search::from_successors((0, 0), next, |state| state.0 == 40)
         .lower_bound(|state| 40 - state.0);
-    let mut run = search.max_memory(1 << 20).run(Dfs::new());
+    // Pausing on the way leaves all the other successors waiting.
+    let mut run = search.max_memory(1 << 20).max_expansions(30).run(Dfs::new());
     assert_eq!(run.solve(), Err(SearchError::OutOfMemory { limit: 1 << 20 }));
     assert!(made.get() <= 50_003);
-    run.budget_mut().memory = 1 << 30;
+    (run.budget_mut().memory, run.budget_mut().expansions) = (1 << 30, None);
     assert_eq!(run.solve().unwrap().unwrap().len(), 40);
 }
 

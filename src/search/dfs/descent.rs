@@ -13,187 +13,265 @@
 
 use std::hash::Hash;
 
-use super::memo::Memo;
-use super::passes::Passes;
+use super::Dfs;
+use super::node::{Node, Waiting};
+use super::processor::{self, Baseline, Processor};
 use crate::rules::{DEAD_END, Flow, Rules, rarely};
-
-/// A state that waits its turn on the stack.
-#[derive(Clone, Debug)]
-pub(super) struct Waiting<S, M> {
-    pub state: S,
-    pub by: Option<M>,
-    pub cost: u64,
-    pub bound: u64,
-    pub depth: u32,
-    /// Whether the move to it cost nothing.
-    pub is_free: bool,
-}
 
 /// How many bytes of the thread's stack a descent may take, and then one level more.
 const STACK: usize = 16 << 10;
+/// A tree this deep cannot be bushy, so the table is cheap here, and cycles are likely.
+const DEEP: u32 = 128;
 
-/// What a descent leaves behind, deepest first and without the state that it began at.
-#[derive(Clone, Debug)]
-pub(super) struct Unwound<S> {
-    /// The end of the path, if it stopped.
-    pub path: Vec<S>,
-    /// The route to the closest state, if it entered one.
-    pub closest: Vec<S>,
-}
-
-pub(super) struct Descent<'a, R, S, M> {
-    pub rules: &'a R,
-    pub passes: &'a mut Passes,
-    /// [`Passes::window`], kept at hand.
-    pub window: u64,
-    /// How many more states may be entered, and how many might have been when it stopped.
-    pub left: u64,
-    pub spare: Option<u64>,
-    /// The depth that it begins at, and the first that it does not enter.
-    pub first_depth: u32,
+/// Where a descent must stop.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Limits {
+    /// A count of expansions.
+    pub stop_at: u64,
+    /// The first depth that it does not enter.
     pub too_deep: u32,
-    /// An address on the thread's stack where it begins.
-    pub first_address: usize,
     /// The most states that may wait. Beyond that they are lost, and so is the pass.
     pub most_waiting: usize,
-    /// The least lower bound so far.
-    pub closest_bound: u64,
-    /// The depth of the next state to add to the closest route.
-    pub closest_depth: u32,
-    /// Whether costs no longer count.
-    pub beyond_u64: bool,
-    pub overflowed: &'a mut bool,
-    pub memo: &'a mut Memo<S>,
-    /// A state is looked up in it if its cost and bound add up to no more than this.
-    pub looks_up_to: u64,
-    /// Whether that holds only while the table has credit.
-    pub on_credit: bool,
-    pub waiting: &'a mut Vec<Waiting<S, M>>,
-    pub unwound: &'a mut Unwound<S>,
 }
 
-impl<S: Clone + Eq + Hash, M: Clone, R: Rules<S, Move = M>> Descent<'_, R, S, M> {
-    /// Expands a state and those below it.
-    #[inline(never)]
-    pub fn descend(&mut self, state: &S, parent: &S, by: Option<&M>, so_far: u64, depth: u32) {
-        let (rules, room) = (self.rules, self.passes.ceiling.saturating_sub(so_far));
-        let taken = (&raw const rules).addr().abs_diff(self.first_address);
-        // Debug builds enter nothing, so that the slot of every state is checked.
-        if cfg!(debug_assertions) || depth + 1 >= self.too_deep || taken >= STACK {
-            self.halt();
-        }
-        _ = rules.attempt::<false>(
-            state,
-            by,
-            #[inline(always)]
-            |mv, next, step, _| {
-                let bound = rules.lower_bound(&next);
-                let ahead = step.saturating_add(bound);
-                if (ahead > room || ahead == u64::MAX)
-                    && (ahead - room > self.window && bound >= self.passes.scouts.below
-                        || !self.weigh(so_far, step, bound))
-                {
-                    return Flow::Continue(());
-                }
-                if next == *state || next == *parent {
-                    return rarely(Flow::Continue(()));
-                }
-                // A state whose cost overflows is not entered.
-                let (cost, depth) = (so_far.wrapping_add(step), depth + 1);
-                let looks_up = so_far.saturating_add(ahead) <= self.looks_up_to;
-                if self.left == 0
-                    || step == 0
-                    || rules.is_goal(&next)
-                    || looks_up && !self.can_look_up()
-                {
-                    let (by, is_free) = (Some(mv), step == 0);
-                    return self.stop(Waiting {
-                        state: next,
-                        by,
-                        cost: so_far.saturating_add(step),
-                        bound,
-                        depth,
-                        is_free,
-                    });
-                }
-                // Moved, they are written to memory only on this path.
-                let (next, mv) = (next, mv);
-                if looks_up && !self.look_up(&next, cost, depth) {
-                    return Flow::Continue(());
-                }
-                self.left -= 1;
-                if ahead > room {
-                    self.passes.scouts.pay();
-                }
-                if bound < self.closest_bound {
-                    self.unwound.closest.clear();
-                    (self.closest_bound, self.closest_depth) = rarely((bound, depth));
-                }
-                self.descend(&next, state, Some(&mv), cost, depth);
-                Flow::Continue(())
-            },
-        );
-        if self.spare.is_some() || depth == self.closest_depth {
-            self.leave(state, depth);
-        }
+/// What tells an ordinary state from one that needs a closer look.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Descent {
+    /// The pass's ceiling, but less than a sum that has saturated.
+    ceiling: u64,
+    /// [`Passes::window`](super::Passes::window).
+    window: u64,
+    /// A state that stays this far below the ceiling is looked up in the table.
+    looks_up_from: u64,
+    /// The count of expansions at which it stops, or the table wakes.
+    pause_at: u64,
+    /// The address on the thread's stack where it begins.
+    first_address: usize,
+    limits: Limits,
+    is_halted: bool,
+}
+
+impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
+    /// Whether to ask the table about a state on a route that must cost `least`.
+    #[inline(always)]
+    pub(super) fn wants_table(&self, least: u64, depth: u32) -> bool {
+        self.always_wants_table(depth) || least < self.passes.near_root
     }
 
     #[inline(always)]
-    fn can_look_up(&self) -> bool {
-        self.memo.is_ready() && (!self.on_credit || self.memo.has_credit())
+    fn always_wants_table(&self, depth: u32) -> bool {
+        self.memo.has_credit() || self.free_moves || depth > DEEP
     }
 
-    #[inline(never)]
-    fn look_up(&mut self, state: &S, cost: u64, depth: u32) -> bool {
-        self.memo.admit(state, self.passes.label(cost, depth), self.rules)
+    /// Works out which states need the table, among those at this depth and below, and until when.
+    #[inline(always)]
+    fn plan(&mut self, depth: u32) {
+        let (descent, always) = (self.descent, self.always_wants_table(depth));
+        self.descent.pause_at = descent.limits.stop_at.min(self.memo.wake_at);
+        self.descent.looks_up_from =
+            if always { 0 } else { (descent.ceiling + 1).saturating_sub(self.passes.near_root) };
     }
 
-    /// Enters no more states.
-    #[cold]
-    fn halt(&mut self) {
-        self.spare = self.spare.or(Some(std::mem::take(&mut self.left)));
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn stop(&mut self, node: Waiting<S, M>) -> Flow {
-        self.halt();
-        self.waiting.push(node);
-        if self.waiting.len() > self.most_waiting { Flow::Break(()) } else { Flow::Continue(()) }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn leave(&mut self, state: &S, depth: u32) {
-        if depth == self.first_depth {
-            return;
+    /// Expands a state that has been taken off the stack, and as many below it as it can.
+    #[inline(always)]
+    pub(super) fn descend_from<R: Rules<S, Move = M>>(
+        &mut self,
+        root: &Node<'_, R, S, M>,
+        mut limits: Limits,
+    ) {
+        if root.depth < DEEP {
+            limits.too_deep = limits.too_deep.min(DEEP + 1);
         }
-        if depth == self.closest_depth {
-            self.unwound.closest.push(state.clone());
-            self.closest_depth = depth - 1;
+        self.descent = Descent {
+            ceiling: self.passes.ceiling.min(u64::MAX - 1),
+            window: self.passes.window(),
+            first_address: std::ptr::from_ref(root).addr(),
+            limits,
+            ..Descent::default()
+        };
+        self.plan(root.depth + 1);
+        _ = match processor::better() {
+            Some(cpu) => self.descend(cpu, root),
+            None => self.descend(Baseline, root),
+        };
+    }
+
+    /// Expands a state and those below it. A `Break` drops the rest of the pass.
+    #[inline(always)]
+    fn descend<R: Rules<S, Move = M>>(
+        &mut self,
+        cpu: impl Processor,
+        node: &Node<'_, R, S, M>,
+    ) -> Flow {
+        cpu.call(
+            #[inline(always)]
+            move || {
+                self.expansions += 1;
+                let room = self.descent.ceiling.saturating_sub(node.cost);
+                let taken =
+                    self.descent.first_address.wrapping_sub(std::ptr::from_ref(node).addr());
+                // Debug builds enter nothing, so that the slot of every state is checked.
+                if cfg!(debug_assertions)
+                    || node.depth + 1 >= self.descent.limits.too_deep
+                    || taken >= STACK
+                {
+                    self.halt(node);
+                }
+                node.rules.attempt::<false>(
+                    &node.state,
+                    node.by.as_ref(),
+                    #[inline(always)]
+                    |mv, next, step, _| self.try_step(cpu, node, room, mv, next, step),
+                )
+            },
+        )
+    }
+
+    /// Cuts off or enters an ordinary successor. `room` is what the ceiling leaves after `parent`.
+    #[inline(always)]
+    fn try_step<R: Rules<S, Move = M>>(
+        &mut self,
+        cpu: impl Processor,
+        parent: &Node<'_, R, S, M>,
+        room: u64,
+        mv: M,
+        next: S,
+        step: u64,
+    ) -> Flow {
+        // Each way out builds its own node. A shared one would be written to memory before the tests.
+        let bound = parent.rules.lower_bound(&next);
+        let ahead = step.saturating_add(bound);
+        if ahead > room {
+            if ahead - room > self.descent.window && bound >= self.passes.scouts.below {
+                return Flow::Continue(());
+            }
+            return self.examine(cpu, parent, parent.child(mv, next, step), step, bound);
         }
-        if self.spare.is_some() {
-            self.unwound.path.push(state.clone());
+        if parent.has_just_seen(&next) {
+            return rarely(Flow::Continue(()));
         }
+        if bound < self.best.bound
+            || step == 0
+            || self.expansions >= self.descent.pause_at
+            || parent.rules.is_goal(&next)
+        {
+            return self.examine(cpu, parent, parent.child(mv, next, step), step, bound);
+        }
+        let node = parent.child(mv, next, step);
+        if room - ahead >= self.descent.looks_up_from {
+            match rarely(self.ask_table(&node)) {
+                Some(true) => {}
+                Some(false) => return Flow::Continue(()),
+                None => return self.stop(parent, node, step, bound),
+            }
+        }
+        self.descend(cpu, &node).map_break(rarely)
+    }
+
+    /// Deals with any successor at all. [`Self::try_step`] is only a short cut.
+    #[cold]
+    #[inline(never)]
+    fn examine<R: Rules<S, Move = M>>(
+        &mut self,
+        cpu: impl Processor,
+        parent: &Node<'_, R, S, M>,
+        node: Node<'_, R, S, M>,
+        step: u64,
+        bound: u64,
+    ) -> Flow {
+        let least = node.cost.saturating_add(bound);
+        if parent.has_just_seen(&node.state)
+            || least > self.descent.ceiling && !self.weigh(parent, step, bound)
+        {
+            return Flow::Continue(());
+        }
+        let is_spent = self.expansions >= self.descent.limits.stop_at;
+        if is_spent || step == 0 || node.rules.is_goal(&node.state) {
+            return self.stop(parent, node, step, bound);
+        }
+        if self.memo.wake(self.expansions) {
+            self.plan(node.depth);
+        }
+        if self.wants_table(least, node.depth) {
+            match self.ask_table(&node) {
+                Some(true) => {}
+                Some(false) => return Flow::Continue(()),
+                None => return self.stop(parent, node, step, bound),
+            }
+        }
+        if least > self.passes.ceiling {
+            self.passes.scouts.pay();
+        }
+        // The route is copied only from the last of a run of ever closer states.
+        let is_closer = bound < self.best.bound;
+        self.best.bound = self.best.bound.min(bound);
+        let flow = self.descend(cpu, &node);
+        if is_closer && self.best.bound == bound {
+            node.trace_into(&mut self.unwound.closest);
+        }
+        flow
+    }
+
+    /// Whether a state is worth expanding. `None`: the table must make room first.
+    #[inline(never)]
+    fn ask_table<R: Rules<S>>(&mut self, node: &Node<'_, R, S, M>) -> Option<bool> {
+        if !self.memo.is_ready() {
+            return rarely(None);
+        }
+        let (had_credit, label) =
+            (self.memo.has_credit(), self.passes.label(node.cost, node.depth));
+        let is_admitted = self.memo.admit(&node.state, label, node.rules);
+        if had_credit != self.memo.has_credit() {
+            self.plan(node.depth);
+        }
+        Some(is_admitted)
     }
 
     /// Whether a route goes on, if it may be the least cut off, a scout's, or add up to all of `u64`.
-    #[cold]
-    #[inline(never)]
-    fn weigh(&mut self, so_far: u64, step: u64, bound: u64) -> bool {
+    #[inline(always)]
+    fn weigh<R>(&mut self, parent: &Node<'_, R, S, M>, step: u64, bound: u64) -> bool {
         if bound == DEAD_END {
             return false;
         }
-        let fits = so_far.checked_add(step).is_some();
-        *self.overflowed |= !fits;
+        let fits = parent.cost.checked_add(step).is_some();
+        self.overflowed |= !fits;
         if !fits && !self.beyond_u64 {
             return false;
         }
-        let least = so_far.saturating_add(step).saturating_add(bound);
+        let least = parent.cost.saturating_add(step).saturating_add(bound);
         if self.passes.admits(least) {
-            self.halt();
+            self.halt(parent);
         }
-        self.window = self.passes.window();
+        self.descent.window = self.passes.window();
         self.passes.allows(least, bound)
+    }
+
+    /// Leaves a state on the stack. Nothing else need wait behind a goal that no other can beat.
+    #[cold]
+    #[inline(never)]
+    fn stop<R: Rules<S>>(
+        &mut self,
+        parent: &Node<'_, R, S, M>,
+        node: Node<'_, R, S, M>,
+        step: u64,
+        bound: u64,
+    ) -> Flow {
+        let Node { rules, state, by, cost, depth, .. } = node;
+        let is_last = !self.descent.is_halted && cost <= self.passes.floor && rules.is_goal(&state);
+        self.halt(parent);
+        self.waiting.push(Waiting { state, by, cost, bound, depth, is_free: step == 0 });
+        if is_last || self.waiting.len() > self.descent.limits.most_waiting {
+            return Flow::Break(());
+        }
+        Flow::Continue(())
+    }
+
+    /// Enters no more states. The path ends at this one.
+    #[cold]
+    fn halt<R>(&mut self, node: &Node<'_, R, S, M>) {
+        if !std::mem::replace(&mut self.descent.is_halted, true) {
+            (self.descent.limits.stop_at, self.descent.pause_at) = (0, 0);
+            node.trace_into(&mut self.unwound.path);
+        }
     }
 }

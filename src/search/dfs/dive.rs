@@ -6,13 +6,11 @@ use std::hash::Hash;
 use std::task::Poll;
 
 use super::Dfs;
-use super::descent::{Descent, Waiting};
+use super::descent::Limits;
 use super::memo::Label;
+use super::node::{Node, Waiting};
 use crate::rules::Rules;
 use crate::search::{Search, SearchError, Slice};
-
-/// A tree this deep cannot be bushy, so the table is cheap here, and cycles are likely.
-const DEEP: usize = 128;
 
 impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
     /// Keeps the route along the path to the state on top of the stack.
@@ -44,6 +42,8 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         let held = self.waiting.len() + self.path.len();
         let weigh_at = held + held / 8 + (1 << 16) / size_of::<Waiting<S, M>>() + 1;
         let most_waiting = (slice.memory / size_of::<Waiting<S, M>>()).max(weigh_at + (1 << 12));
+        let limits =
+            Limits { stop_at: stop, too_deep: deepest.min(u32::MAX.into()) as u32, most_waiting };
         while let Some(node) = self.waiting.last() {
             let (depth, cost, bound, is_free) =
                 (node.depth as usize, node.cost, node.bound, node.is_free);
@@ -77,20 +77,15 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
                 return Ok(Poll::Ready(false));
             }
             self.free_moves |= is_free;
-            let label = self.passes.label(cost, depth as u32);
-            if self.memo.is_awake(self.expansions)
-                || self.free_moves
-                || depth > DEEP
-                || least < self.passes.near_root
-            {
-                match self.look_up(label, search, slice) {
+            self.memo.wake(self.expansions);
+            if self.wants_table(least, depth as u32) {
+                match self.look_up(self.passes.label(cost, depth as u32), search, slice) {
                     Poll::Pending => return Ok(Poll::Pending),
                     Poll::Ready(false) => continue,
                     Poll::Ready(true) => {}
                 }
             }
-            let more = stop.min(self.memo.wake_at).saturating_sub(self.expansions + 1);
-            self.expand(rules, more, deepest, most_waiting);
+            self.expand(search, limits);
             if self.waiting.len() > most_waiting {
                 self.start_pass(search);
                 return Err(slice.out_of_memory());
@@ -115,62 +110,34 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         Poll::Ready(self.waiting.pop_if(is_useless).is_none())
     }
 
-    /// Expands the state on top of the stack, and up to `more` below it that need no closer look.
+    /// Expands the state on top of the stack, and as many below it as a descent can.
     #[inline(always)]
-    fn expand<R: Rules<S, Move = M>>(
-        &mut self,
-        rules: &R,
-        more: u64,
-        deepest: u64,
-        most_waiting: usize,
-    ) {
+    fn expand<R: Rules<S, Move = M>>(&mut self, search: &Search<R, S>, mut limits: Limits) {
         let Some(Waiting { state, by, cost, bound, depth, .. }) = self.waiting.pop() else {
             return;
         };
         if cost.saturating_add(bound) > self.passes.ceiling {
             self.passes.scouts.pay();
         }
-        let more = if self.best.leads_on_from(&state, self.path.len()) { 0 } else { more };
-        let held = self.waiting.len();
-        let must_look = self.free_moves || depth as usize >= DEEP;
-        let on_credit = !must_look && self.memo.has_credit();
-        let mut descent = Descent {
-            rules,
-            window: self.passes.window(),
-            left: more,
-            spare: None,
-            too_deep: deepest.min(if must_look { u32::MAX.into() } else { DEEP as u64 }) as u32,
-            looks_up_to: if must_look || on_credit {
-                u64::MAX
-            } else {
-                self.passes.near_root.saturating_sub(1)
-            },
-            on_credit,
-            first_address: (&raw const state).addr(),
-            most_waiting,
-            closest_bound: self.best.bound,
-            closest_depth: u32::MAX,
-            first_depth: depth,
-            beyond_u64: self.beyond_u64,
-            overflowed: &mut self.overflowed,
-            passes: &mut self.passes,
-            memo: &mut self.memo,
-            waiting: &mut self.waiting,
-            unwound: &mut self.unwound,
-        };
-        descent.descend(&state, self.path.last().unwrap_or(&state), by.as_ref(), cost, depth);
-        self.expansions += 1 + more - descent.spare.unwrap_or(descent.left);
-        let closest_bound = descent.closest_bound;
+        if self.best.leads_on_from(&state, self.path.len()) {
+            limits.stop_at = 0;
+        }
+        let (held, mut path) = (self.waiting.len(), std::mem::take(&mut self.path));
+        let Some(before) = path.last().or_else(|| search.starts().next()) else { return };
+        let root = Node { rules: &search.rules, state, by, cost, depth, before, parent: None };
+        self.descend_from(&root, limits);
+        let state = root.state;
 
         let stacked = &mut self.waiting[held..];
         stacked.reverse();
-        self.best.retrace_step(stacked, self.path.len());
-        self.path.push(state);
+        self.best.retrace_step(stacked, path.len());
+        path.push(state);
         if !self.unwound.closest.is_empty() {
-            self.best.keep(&self.path, self.unwound.closest.drain(..).rev(), closest_bound);
+            self.best.keep(&path, self.unwound.closest.drain(..).rev(), self.best.bound);
         }
         while let Some(state) = self.unwound.path.pop() {
-            self.path.push(state);
+            path.push(state);
         }
+        self.path = path;
     }
 }

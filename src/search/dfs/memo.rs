@@ -76,7 +76,8 @@ pub(super) struct Memo<S> {
     /// The memory budget under which it last asked for room.
     budget: usize,
     credit: u64,
-    /// What lookups made while it rested have lost. They show the same, and come off its next share.
+    /// What lookups made while it rested have lost. They show the same, so twice that comes off
+    /// its next share.
     debt: u64,
     /// The count of expansions at which a resting table wakes.
     pub wake_at: u64,
@@ -132,15 +133,16 @@ impl<S: Clone + Eq + Hash> Memo<S> {
         }
     }
 
-    /// Whether to use the table for the next state.
+    /// Gives the table its share if that is due, and tells whether it was.
     #[inline(always)]
-    pub fn is_awake(&mut self, expansions: u64) -> bool {
-        if expansions >= self.wake_at {
+    pub fn wake(&mut self, expansions: u64) -> bool {
+        let is_due = expansions >= self.wake_at;
+        if is_due {
             let share = share_of(expansions);
-            self.credit += share.saturating_sub(std::mem::take(&mut self.debt)).max(share / 8);
+            self.credit += share.saturating_sub(2 * std::mem::take(&mut self.debt)).max(share / 8);
             self.wake_at = expansions * 2;
         }
-        self.has_credit()
+        is_due
     }
 
     /// Pays for a lookup. One that was made anyway runs up a debt instead.

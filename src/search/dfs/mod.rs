@@ -3,15 +3,18 @@
 mod descent;
 mod dive;
 mod memo;
+mod node;
 mod passes;
+mod processor;
 mod route;
 mod scout;
 
 use std::hash::Hash;
 use std::task::Poll;
 
-use self::descent::{Unwound, Waiting};
+use self::descent::Descent;
 use self::memo::Memo;
+use self::node::{Unwound, Waiting};
 use self::passes::Passes;
 use self::route::BestRoute;
 use self::scout::Scouts;
@@ -32,6 +35,7 @@ const SHORT_PATIENCE: u64 = 1 << 28;
 pub struct Dfs<S, M> {
     waiting: Vec<Waiting<S, M>>,
     path: Vec<S>,
+    descent: Descent,
     unwound: Unwound<S>,
     memo: Memo<S>,
     passes: Passes,
@@ -54,6 +58,7 @@ impl<S, M> Dfs<S, M> {
         Self {
             waiting: Vec::new(),
             path: Vec::new(),
+            descent: Descent::default(),
             unwound: Unwound { path: Vec::new(), closest: Vec::new() },
             memo: Memo::default(),
             passes: Passes::default(),

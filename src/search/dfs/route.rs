@@ -1,6 +1,6 @@
 //! The best route that depth-first search has found: to a goal or, without one, to the closest state.
 
-use super::descent::Waiting;
+use super::node::Waiting;
 use crate::rules::DEAD_END;
 
 #[derive(Clone, Debug)]
