@@ -177,32 +177,38 @@ pub fn race(table: &mut Table) {
     table.mean("hashed", &[2.0]);
 }
 
+/// Races `dfs` on a sliding puzzle.
+fn race_dfs<W, S: State<W> + Copy>(table: &mut Table, name: &str, world: &W, starts: &[S]) {
+    let ours = |&start: &S| Some(Search::new(world, start).dfs().unwrap()?.cost());
+    let theirs = |start: &S| {
+        let found = pathfinding::prelude::idastar(
+            start,
+            |state| lazily::<_, _, 4>(world, state),
+            |state| state.lower_bound(world),
+            |state| state.is_goal(world),
+        );
+        Some(found?.1)
+    };
+    table.race(
+        name,
+        starts.len(),
+        &mut || total(starts, ours),
+        &mut [("pathfinding", &mut || total(starts, theirs))],
+    );
+}
+
 pub fn dfs(table: &mut Table) {
     let bounds = fifteen::Bounds::new();
     for (moves, count) in [(24, 1000), (44, 200), (70, 50)] {
         let lines = scrambled_lines(moves, count);
         let starts: Vec<_> =
             lines.iter().map(|line| fifteen::Tiles::parse(line).unwrap()).collect();
-        let ours =
-            |&start: &fifteen::Tiles| Some(Search::new(&bounds, start).dfs().unwrap()?.cost());
-        let theirs = |start: &fifteen::Tiles| {
-            let onward = |state: &fifteen::Tiles| lazily::<_, _, 4>(&bounds, state);
-            Some(
-                pathfinding::prelude::idastar(
-                    start,
-                    onward,
-                    |state| state.lower_bound(&bounds),
-                    |state| state.is_goal(&bounds),
-                )?
-                .1,
-            )
-        };
-        table.race(
-            format!("`dfs` 15-puzzle, {moves} moves deep"),
-            count,
-            &mut || total(&starts, ours),
-            &mut [("pathfinding", &mut || total(&starts, theirs))],
-        );
+        race_dfs(table, &format!("`dfs` 15-puzzle, {moves} moves deep"), &bounds, &starts);
     }
     table.mean("`dfs`", &[10.0]);
+    for (moves, count) in [(24, 300), (44, 40)] {
+        let starts: Vec<_> = scrambles(moves, count).into_iter().map(|((), tiles)| tiles).collect();
+        race_dfs(table, &format!("`dfs` tiles in an array, {moves} moves deep"), &(), &starts);
+    }
+    table.mean("`dfs` without `wasted_after`", &[]);
 }
