@@ -10,6 +10,7 @@ use std::hash::Hash;
 use super::batch::is_plain;
 use super::link::{Link, Stored};
 use super::mark::Mark;
+use super::slot_set::SlotSet;
 use super::table::{BUCKET, Entry, Table, hash_of};
 use super::{SearchError, Slice, can_allocate};
 use crate::rules::{Cycle, Rules, Slot};
@@ -23,7 +24,7 @@ const BLOCK: usize = 4096;
 const SMALL_ARRAY: usize = 1 << 14;
 
 /// Among fewer states than this, looking at each is quicker than making a table.
-const FEW: usize = 16;
+const FEW: usize = 12;
 
 /// The place of a slot, if it is one among `count`.
 #[inline(always)]
@@ -41,6 +42,8 @@ pub(super) struct Index<M> {
     /// The array is not weighed again before there are this many states.
     weigh_at: usize,
     pub table: Table,
+    /// Until there is a table or an array, `bfs` may keep the slots here.
+    pub set: SlotSet,
     cycle: Cycle,
     /// The first state of each layer, with its folded tick. Empty in a still world.
     layers: Vec<(usize, u64)>,
@@ -64,6 +67,7 @@ impl<M> Default for Index<M> {
             dense: false,
             weigh_at: 0,
             table: Table::default(),
+            set: SlotSet::default(),
             cycle: Cycle::every(1),
             layers: Vec::new(),
             page: 0,
@@ -81,6 +85,7 @@ impl<M: Mark> Index<M> {
     pub fn reset(&mut self, slot: Option<Slot>, cycle: Cycle) {
         self.array.clear();
         self.table.discard();
+        self.set.clear();
         self.layers.clear();
         (self.first, self.table_first, self.rebuilding, self.weigh_at) = (0, 0, None, 0);
         (self.slots, self.cycle, self.page, self.page_start) =
@@ -93,12 +98,19 @@ impl<M: Mark> Index<M> {
     pub fn bytes(&self) -> usize {
         self.array.capacity() * size_of::<M>()
             + self.table.bytes()
+            + self.set.bytes()
             + self.layers.capacity() * size_of::<(usize, u64)>()
     }
 
     #[inline]
     pub fn is_still(&self) -> bool {
         self.layers.is_empty()
+    }
+
+    /// Whether states are hashed, and still too few for a probe to miss the cache.
+    #[inline]
+    pub fn is_small(&self) -> bool {
+        !self.dense && self.table.bytes() <= SMALL_ARRAY * 4
     }
 
     #[inline]

@@ -12,6 +12,7 @@ use std::task::Poll;
 use super::batch::{Batch, Sources, is_plain};
 use super::link::Stored;
 use super::mark::Mark;
+use super::marking::{InArray, InSet};
 use super::store::Store;
 use super::sweep::{Front, sweep};
 use super::{Clock, Frontier, Layer, NONE, SearchError, Slice, Stats};
@@ -111,7 +112,7 @@ impl<S: Clone + Eq + Hash, M: Mark> Layers<S, M> {
             let known = self.store.len();
             // A layer holds at least one state.
             let count = ((layer_end - from) as u64).saturating_add(most - 1).min(slice.left);
-            self.expand::<STILL>(from + count.min(1 << 16) as usize, rules);
+            self.expand::<STILL>(from + count.min(1 << 16) as usize, rules, slice.memory);
             slice.left -= (self.front.next - from) as u64;
             let untested = known.max(self.front.layer_end);
             let goal = self.store.states[untested..].iter().position(|state| rules.is_goal(state));
@@ -124,7 +125,11 @@ impl<S: Clone + Eq + Hash, M: Mark> Layers<S, M> {
 
     /// Expands some of the states before `until`.
     #[inline(always)]
-    fn expand<const STILL: bool>(&mut self, until: usize, rules: &impl Rules<S>) {
+    fn expand<const STILL: bool>(&mut self, until: usize, rules: &impl Rules<S>, memory: usize) {
+        let fits_set = STILL && is_plain::<S>() && M::of(0, 0).number().is_none();
+        if fits_set && self.store.index.slots > 0 && self.sweep_set(until, rules, memory) {
+            return;
+        }
         let (store, Front { next, layer_end, .. }) = (&mut self.store, self.front);
         let mut waiting = Waiting { next, end: until.min(layer_end) };
         if !store.index.dense {
@@ -132,7 +137,7 @@ impl<S: Clone + Eq + Hash, M: Mark> Layers<S, M> {
                 store.expand_many(&mut self.batch, rules, &mut waiting, u64::MAX);
             }
         } else if is_plain::<S>() && !cfg!(debug_assertions) && until - next >= FEW {
-            sweep::<S, M, STILL>(store, rules, &mut self.front, until);
+            sweep(store, InArray::<STILL>, rules, &mut self.front, until);
             if self.front.next > next {
                 return;
             }
@@ -148,6 +153,21 @@ impl<S: Clone + Eq + Hash, M: Mark> Layers<S, M> {
             );
         }
         self.front.next = waiting.next;
+    }
+
+    /// Expands some of the states before `until` by the set of slots, if that can be done.
+    #[inline(always)]
+    fn sweep_set(&mut self, until: usize, rules: &impl Rules<S>, memory: usize) -> bool {
+        let (Store { states, index, .. }, next) = (&mut self.store, self.front.next);
+        let (slots, is_early) = (index.slots, !index.dense && index.table.size() == 0);
+        if is_early && index.set.reserve(states, self.front.reach(), slots, rules, memory).is_some()
+        {
+            sweep(&mut self.store, InSet { slots }, rules, &mut self.front, until);
+        }
+        if self.front.next == next {
+            self.store.index.set.clear();
+        }
+        self.front.next > next
     }
 
     /// The states from a start to the goal or, without one, to the nearest state.

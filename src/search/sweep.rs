@@ -14,7 +14,7 @@ use std::ops::Range;
 
 use super::batch::keep_branch_free;
 use super::index::place_among;
-use super::mark::Mark;
+use super::marking::Marking;
 use super::store::Store;
 use crate::rules::{DEAD_END, Flow, Rules, rarely};
 
@@ -41,6 +41,12 @@ impl Front {
     #[inline]
     pub fn new(starts: usize) -> Self {
         Self { next: 0, layer_end: starts, unreported: 0, pace: 64, is_wide: false }
+    }
+
+    /// The most states that the next sweep can add.
+    #[inline]
+    pub fn reach(&self) -> usize {
+        self.pace + WINDOW
     }
 }
 
@@ -79,25 +85,26 @@ impl<S> Drop for Padded<'_, S> {
 /// It stops before a state with a successor that has no slot or finds no room, though others may
 /// have been stored. Only if the rules are `STILL` may `until` lie beyond the layer.
 #[inline(always)]
-pub(super) fn sweep<S: Clone, M: Mark, const STILL: bool>(
+pub(super) fn sweep<S: Clone, M, K: Marking<M>>(
     store: &mut Store<S, u32, M>,
+    marking: K,
     rules: &impl Rules<S>,
     front: &mut Front,
     until: usize,
 ) {
-    let (known, marks) = (store.states.len(), store.index.page_mut());
-    let mut padded = Padded::new(&mut store.states, &mut store.links, front.pace + WINDOW);
+    let (known, marks) = (store.states.len(), K::cells(&mut store.index));
+    let mut padded = Padded::new(&mut store.states, &mut store.links, front.reach());
     let Padded { states, parents, len } = &mut padded;
     loop {
         let ((old, spare), end) = (states.split_at_mut(*len), front.layer_end.min(until));
         let (sources, parents) = (front.next..end, &mut parents[*len..]);
         let (done, new) = match front.is_wide {
-            false => run::<S, M, STILL, false>(rules, old, sources, spare, parents, marks),
-            true => run::<S, M, STILL, true>(rules, old, sources, spare, parents, marks),
+            false => run::<S, M, K, false>(rules, old, sources, spare, parents, marks, marking),
+            true => run::<S, M, K, true>(rules, old, sources, spare, parents, marks, marking),
         };
         (front.next, *len) = (front.next + done, *len + new);
         front.is_wide |= front.next < end && new >= WINDOW && *len + WINDOW <= states.len();
-        let goes_on = STILL && front.next == end && end < until.min(*len);
+        let goes_on = K::STILL && front.next == end && end < until.min(*len);
         if !goes_on || states[end.max(known)..*len].iter().any(|state| rules.is_goal(state)) {
             break;
         }
@@ -110,18 +117,20 @@ pub(super) fn sweep<S: Clone, M: Mark, const STILL: bool>(
 ///
 /// As arguments of its own, what it writes is known to overlap nothing that it reads.
 #[inline(never)]
-fn run<S: Clone, M: Mark, const STILL: bool, const WIDE: bool>(
+fn run<S: Clone, M, K: Marking<M>, const WIDE: bool>(
     rules: &impl Rules<S>,
     old: &[S],
     sources: Range<usize>,
     states: &mut [S],
     parents: &mut [u32],
-    marks: &mut [M],
+    marks: &mut [K::Cell],
+    marking: K,
 ) -> (usize, usize) {
     let (first, sources) = (sources.start, &old[sources]);
     let (parents, never) = (&mut parents[..states.len()], black_box(usize::MAX));
     // Asking once here lets the compiler keep in registers what slots need of the world.
-    if place_among(marks.len(), sources.first().and_then(|state| rules.slot(state))).is_none() {
+    let count = marking.count(marks);
+    if place_among(count, sources.first().and_then(|state| rules.slot(state))).is_none() {
         return rarely((0, 0));
     }
     let mut len = 0;
@@ -138,7 +147,7 @@ fn run<S: Clone, M: Mark, const STILL: bool, const WIDE: bool>(
                 None,
                 #[inline(always)]
                 |_, next, _, is_legal| {
-                    let place = place_among(marks.len(), rules.slot(&next));
+                    let place = place_among(count, rules.slot(&next));
                     let Some(place) = place.filter(|_| WIDE || new < WINDOW) else {
                         return rarely(Flow::Break(()));
                     };
@@ -149,13 +158,8 @@ fn run<S: Clone, M: Mark, const STILL: bool, const WIDE: bool>(
                         ((window, rest), len, new) = rarely((more, len + WINDOW, 0));
                         parents[len..len + WINDOW].fill(parent);
                     }
-                    let mark = M::of(old.len() + len + new, 0);
                     window[new] = next;
-                    // An illegal move gives the state itself. That is marked, but only for its own tick.
-                    new += usize::from(match STILL {
-                        true => marks[place].fill(mark),
-                        false => marks[place].raise(if is_legal { mark } else { M::default() }),
-                    });
+                    new += usize::from(K::claim(marks, place, old.len() + len + new, is_legal));
                     Flow::Continue(())
                 },
             );

@@ -246,3 +246,42 @@ fn every_least_cost_is_found_and_traced() {
         assert_eq!(found, expected);
     });
 }
+
+#[test]
+fn bfs_finds_the_same_route_however_sparse_the_slots_are() {
+    let mut engine = Bfs::new();
+    for_seeds(60, |rng| {
+        let count = pick(rng, &[20, 300, 300, 5000, 5000, 90_000]);
+        let degree = pick(rng, &[1, 3, 11]);
+        let edges = |from: u32| {
+            let others = (0..degree).map(|_| rng.u32(..count));
+            others.chain([(from + 1) % count]).collect()
+        };
+        let edges: Vec<Vec<_>> = (0..count).map(edges).collect();
+        let onward = |from: u32| edges[from as usize].iter().map(|&to| (to, 1)).collect();
+        let depths = dijkstra(edges.len(), 0, onward);
+        let goal = (0..count).max_by_key(|&node| depths[node as usize]).unwrap();
+        let search = || {
+            Search::from_successors(
+                0,
+                |&at: &u32| edges[at as usize].iter().copied(),
+                |&at| at == goal,
+            )
+        };
+        let plain = search().bfs().unwrap().unwrap();
+        assert_eq!(Some(plain.cost()), depths[goal as usize]);
+
+        // The counts straddle what an array pays for and what the set of slots can tell apart.
+        let slots = pick(rng, &[1_u64 << 17, 1 << 24, (1 << 37) - 33, 1 << 37, 1 << 50]);
+        let slots = usize::try_from(slots).unwrap_or(usize::MAX);
+        let stride = pick(rng, &[1, 31, 4096, usize::MAX]).min(slots / count as usize);
+        let void = pick(rng, &[0, 1, count / 2, count, count]);
+        let slot = |&at: &u32| {
+            Slot::new(if at == void { slots } else { slots - 1 - at as usize * stride }, slots)
+        };
+        let search = search().slots(slot).max_memory(pick(rng, &[8 << 20, 1 << 30]));
+        let mut run = search.max_expansions(pick(rng, &[1, 50, u64::MAX])).run(&mut engine);
+        assert_eq!(resumed(|| run.solve()), Ok(Some(plain)));
+        assert!(run.stats().states <= count as usize);
+    });
+}
