@@ -20,7 +20,7 @@ pub(super) const MAX_STATES: usize = 1 << 30;
 /// How many states one call of `upkeep` indexes.
 const UPKEEP_STATES: usize = 1 << 13;
 /// Below this many states, a batch would not repay setting it up.
-const FEW: usize = 24;
+const FEW: usize = 48;
 
 /// Whether a state was stored just now, with its number.
 pub(super) enum Found {

@@ -77,7 +77,8 @@ impl Table {
     /// because indexing again is then what counts, and not memory.
     pub fn size_for(count: usize) -> usize {
         let size = match count {
-            ..0x1000 => (2 * count).max(16),
+            ..8 => 16,
+            8..0x1000 => (2 * count).max(128),
             0x1000..0x40_0000 => count / 4 * 3,
             _ => count / 2,
         };

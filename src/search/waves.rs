@@ -18,6 +18,8 @@ use super::{NONE, Search, SearchError, Slice, Stats, Width};
 use crate::rules::{DEAD_END, Rules, rarely};
 
 const FIRST_TIDY: usize = 1000;
+/// With a small table, fewer states than this are quicker expanded one by one.
+const NARROW: u32 = 5;
 
 /// The part of a list that is being expanded.
 #[derive(Clone, Copy, Debug)]
@@ -315,7 +317,9 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
             }
             let (left, known) = (slice.left.min(self.wave.left.into()) as u32, self.store.len());
             let mut sources = UpToGoal { wave: Wave { left, ..self.wave }, beaten: 0 };
-            self.store.expand_many(&mut self.batch, rules, &mut sources, self.max_cost);
+            if left >= NARROW || !self.store.index.is_small() {
+                self.store.expand_many(&mut self.batch, rules, &mut sources, self.max_cost);
+            }
             let taken = left - sources.wave.left;
             self.wave = Wave { next: sources.wave.next, left: self.wave.left - taken };
             slice.left -= u64::from(taken - sources.beaten);
