@@ -8,6 +8,9 @@ use std::time::{Duration, Instant};
 
 /// Set for the copy of this program that measures memory.
 const WEIGHING: &str = "GRIDSEEK_BENCH_WEIGH";
+/// The least time that a side repeats its work for, and that the sides take turns for.
+const TURN: Duration = Duration::from_millis(10);
+const ROW: Duration = Duration::from_millis(400);
 
 /// A name, and work that returns a number on which all sides must agree.
 pub type Side<'a> = (&'a str, &'a mut dyn FnMut() -> u64);
@@ -114,12 +117,14 @@ impl Table {
             return;
         }
         let (mut times, mut answer) = (vec![Duration::MAX; sides.len()], None);
-        for round in 0..3 {
+        // The machine's own speed wavers, so quick sides take many short turns.
+        let row = Instant::now();
+        for round in (0..).take_while(|&round| round < 3 || row.elapsed() < ROW) {
             for ((name, work), best) in sides.iter_mut().zip(&mut times) {
                 let turn = Instant::now();
                 // A side that takes seconds runs once.
                 while round == 0 && *best == Duration::MAX
-                    || *best < Duration::from_secs(2) && turn.elapsed() < Duration::from_millis(30)
+                    || *best < Duration::from_secs(2) && turn.elapsed() < TURN
                 {
                     let began = Instant::now();
                     let found = black_box(work());
