@@ -22,6 +22,8 @@ const FRESH_BYTES_PER_STATE: usize = 64;
 const BLOCK: usize = 4096;
 /// An array of up to this many bytes is used from the start.
 const SMALL_ARRAY: usize = 1 << 14;
+/// A table of up to this many bytes stays in the cache.
+const SMALL_TABLE: usize = 1 << 16;
 
 /// Among fewer states than this, looking at each is quicker than making a table.
 const FEW: usize = 12;
@@ -110,7 +112,7 @@ impl<M: Mark> Index<M> {
     /// Whether states are hashed, and still too few for a probe to miss the cache.
     #[inline]
     pub fn is_small(&self) -> bool {
-        !self.dense && self.table.bytes() <= SMALL_ARRAY * 4
+        !self.dense && self.table.bytes() <= SMALL_TABLE
     }
 
     #[inline]

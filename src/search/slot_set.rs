@@ -24,13 +24,13 @@ const KEPT: usize = 1 << 13;
 pub(super) struct SlotSet {
     pub cells: Vec<u64>,
     /// So many states leave a quarter of the cells free, even if each new one takes its own.
-    holds: usize,
+    capacity: usize,
 }
 
 impl SlotSet {
     #[inline]
     pub fn clear(&mut self) {
-        self.holds = 0;
+        self.capacity = 0;
         self.cells.clear();
         self.cells.shrink_to(KEPT);
     }
@@ -55,8 +55,8 @@ impl SlotSet {
         {
             return None;
         }
-        if states.len() + more > self.holds {
-            let used = match self.holds {
+        if states.len() + more > self.capacity {
+            let used = match self.capacity {
                 0 => states.len(),
                 _ => self.cells.iter().filter(|&&cell| cell != 0).count(),
             };
@@ -67,7 +67,7 @@ impl SlotSet {
                     insert(&mut self.cells, place_among(slots, rules.slot(state))?);
                 }
             }
-            self.holds = states.len() + self.cells.len() / 4 * 3 - used;
+            self.capacity = states.len() + self.cells.len() / 4 * 3 - used;
         }
         Some(())
     }

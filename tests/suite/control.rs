@@ -6,9 +6,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use fastrand::Rng;
 use gridseek::{Astar, Bfs, Dfs, Layered, ReplayError, Rules, Search, SearchError, Slot};
 
 use crate::graphs::Graph;
+use crate::{for_seeds, pick, resumed};
 
 pub fn endless() -> Search<impl Rules<u64, Move = usize>, u64> {
     Search::from_successors(0_u64, |&n| [n + 1], |_| false)
@@ -248,4 +250,38 @@ fn a_panic_in_the_rules_leaves_only_real_states() {
     assert!(catch_unwind(AssertUnwindSafe(|| run.solve())).is_err());
     assert!(run.stats().states <= 41);
     assert_eq!(run.closest().unwrap().states(), [0, 1, 4, 10]);
+}
+
+#[test]
+fn dfs_retraces_its_best_route_before_it_takes_an_equal_goal_in_every_build() {
+    let next = |&at: &u32| match at {
+        0 => [(1000, 6)].into_iter().chain((1..200).map(|to| (to, 1))).collect(),
+        1 => vec![(1001, 5)],
+        _ => vec![],
+    };
+    let bound = |&at: &u32| match at {
+        0 => 5,
+        1000.. => 0,
+        _ => 4,
+    };
+    let found = Search::from_weighted(0, next, |&at| at >= 1000).lower_bound(bound).dfs();
+    assert_eq!(found.unwrap().unwrap().states(), [0, 1, 1001]);
+}
+
+#[test]
+fn pausing_dfs_changes_no_statistic_where_costs_overflow() {
+    for_seeds(3000, |rng| {
+        let edge =
+            |rng: &mut Rng| (rng.usize(..3), pick(rng, &[1, 1, 2, u64::MAX - 6, u64::MAX - 1]));
+        let edges = [0; 3].map(|_| [0; 4].map(|_| edge(rng)));
+        let (bounds, most) = ([0; 3].map(|_| rng.u64(..11)), rng.bool().then_some(u64::MAX - 1));
+        let solved = |pause| {
+            let search = Search::from_weighted(0, |&at: &usize| edges[at], |_| false);
+            let search = search.lower_bound(|&at| bounds[at]).max_expansions(pause);
+            let mut run = most.into_iter().fold(search, Search::within_cost).run(Dfs::new());
+            assert_eq!(resumed(|| run.solve()), Ok(None));
+            (run.stats().expansions, run.stats().cut_off)
+        };
+        assert_eq!(solved(1), solved(u64::MAX));
+    });
 }

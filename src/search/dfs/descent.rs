@@ -19,7 +19,7 @@ use super::processor::{self, Baseline, Processor};
 use crate::rules::{DEAD_END, Flow, Rules, rarely};
 
 /// How many bytes of the thread's stack a descent may take, and then one level more.
-const STACK: usize = 16 << 10;
+const STACK: isize = 16 << 10;
 /// A tree this deep cannot be bushy, so the table is cheap here, and cycles are likely.
 const DEEP: u32 = 128;
 
@@ -41,7 +41,7 @@ pub(super) struct Descent {
     ceiling: u64,
     /// [`Passes::window`](super::Passes::window).
     window: u64,
-    /// A state that stays this far below the ceiling is looked up in the table.
+    /// A state that stays at least this far below the ceiling is looked up in the table.
     looks_up_from: u64,
     /// The count of expansions at which it stops, or the table wakes.
     pause_at: u64,
@@ -108,8 +108,8 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
             move || {
                 self.expansions += 1;
                 let room = self.descent.ceiling.saturating_sub(node.cost);
-                let taken =
-                    self.descent.first_address.wrapping_sub(std::ptr::from_ref(node).addr());
+                let address = std::ptr::from_ref(node).addr();
+                let taken = self.descent.first_address.wrapping_sub(address).cast_signed();
                 // Debug builds enter nothing, so that the slot of every state is checked.
                 if cfg!(debug_assertions)
                     || node.depth + 1 >= self.descent.limits.too_deep
@@ -246,7 +246,7 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         self.passes.allows(least, bound)
     }
 
-    /// Leaves a state on the stack. Nothing else need wait behind a goal that no other can beat.
+    /// Leaves a state on the stack. Nothing need wait behind a goal that is next and cannot be beaten.
     #[cold]
     #[inline(never)]
     fn stop<R: Rules<S>>(
@@ -257,10 +257,11 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         bound: u64,
     ) -> Flow {
         let Node { rules, state, by, cost, depth, .. } = node;
-        let is_last = !self.descent.is_halted && cost <= self.passes.floor && rules.is_goal(&state);
+        let ends_search =
+            !self.descent.is_halted && cost <= self.passes.floor && rules.is_goal(&state);
         self.halt(parent);
         self.waiting.push(Waiting { state, by, cost, bound, depth, is_free: step == 0 });
-        if is_last || self.waiting.len() > self.descent.limits.most_waiting {
+        if ends_search || self.waiting.len() > self.descent.limits.most_waiting {
             return Flow::Break(());
         }
         Flow::Continue(())

@@ -120,7 +120,7 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
             self.passes.scouts.pay();
         }
         if self.best.leads_on_from(&state, self.path.len()) {
-            limits.stop_at = 0;
+            limits.too_deep = 0;
         }
         let (held, mut path) = (self.waiting.len(), std::mem::take(&mut self.path));
         let Some(before) = path.last().or_else(|| search.starts().next()) else { return };

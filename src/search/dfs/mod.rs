@@ -44,6 +44,7 @@ pub struct Dfs<S, M> {
     expansions: u64,
     /// Whether the table must not rest, because only it can catch a cycle of free moves.
     free_moves: bool,
+    /// Whether a cost has overflowed in this pass. It is sure to be seen only if nothing is cut off.
     overflowed: bool,
     /// Whether no route that fits is a solution, and any other is now looked for.
     beyond_u64: bool,
@@ -125,6 +126,7 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
             return;
         }
         passes.begin(most, self.expansions, self.memo.repeats);
+        self.overflowed = false;
         self.waiting.clear();
         for start in search.starts().rev() {
             let bound = search.rules.lower_bound(start);

@@ -12,14 +12,14 @@ pub(super) struct Waiting<S, M> {
     pub is_free: bool,
 }
 
-/// A state that a descent has entered. It lies on the thread's own stack.
+/// A state in the hands of a descent. It lies on the thread's own stack.
 pub(super) struct Node<'a, R, S, M> {
     pub rules: &'a R,
     pub state: S,
     pub by: Option<M>,
     pub cost: u64,
     pub depth: u32,
-    /// The state before it or, for a start, any start.
+    /// The state before it. A start has any start here, as a move to one is never worth making.
     pub before: &'a S,
     /// `None` where the descent began.
     pub parent: Option<&'a Self>,
