@@ -106,7 +106,7 @@ impl State<Board> for Marbles {
         board.is_hole(self.red)
     }
 
-    #[inline]
+    #[inline(always)]
     fn slot(&self, board: &Board) -> Option<Slot> {
         let blue = board.slot(self.blue);
         Some(board.slot(self.red).and(blue.index()?, blue.count()))
