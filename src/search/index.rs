@@ -1,9 +1,9 @@
 //! The index that finds a state among those visited.
 //!
-//! It starts as a hash table or, for the first few plain states, as nothing at all, so a short search
-//! costs only what it visits. Once enough states have been seen to pay for clearing it, an array with a
-//! place for every slot takes over; states without a slot stay hashed. In a world that changes, each
-//! tick of the lap has its own page of the index.
+//! It starts as a hash table, a set of slots or, for the first few plain states, as nothing at all, so a
+//! short search costs only what it visits. Once enough states have been seen to pay for clearing it, an
+//! array with a place for every slot takes over; states without a slot stay hashed. In a world that
+//! changes, each tick of the lap has its own page of the index.
 
 use std::hash::Hash;
 

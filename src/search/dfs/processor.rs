@@ -27,7 +27,7 @@ impl Processor for fearless_simd::Avx2 {
     }
 }
 
-/// This processor, if it can do better than [`Baseline`].
+/// This processor, if it can do better than [`Baseline`]. Debug builds spare themselves the copy.
 #[inline(always)]
 pub(super) fn better() -> Option<impl Processor> {
     #[cfg(all(any(target_arch = "x86", target_arch = "x86_64"), not(debug_assertions)))]
