@@ -127,7 +127,8 @@ impl<S: Clone + Eq + Hash, M: Mark> Layers<S, M> {
     #[inline(always)]
     fn expand<const STILL: bool>(&mut self, until: usize, rules: &impl Rules<S>, memory: usize) {
         let fits_set = STILL && is_plain::<S>() && M::of(0, 0).number().is_none();
-        if fits_set && self.store.index.slots > 0 && self.sweep_set(until, rules, memory) {
+        let index = &self.store.index;
+        if fits_set && index.slots > 0 && index.is_bare() && self.sweep_set(until, rules, memory) {
             return;
         }
         let (store, Front { next, layer_end, .. }) = (&mut self.store, self.front);
@@ -159,9 +160,8 @@ impl<S: Clone + Eq + Hash, M: Mark> Layers<S, M> {
     #[inline(always)]
     fn sweep_set(&mut self, until: usize, rules: &impl Rules<S>, memory: usize) -> bool {
         let (Store { states, index, .. }, next) = (&mut self.store, self.front.next);
-        let (slots, is_early) = (index.slots, !index.dense && index.table.size() == 0);
-        if is_early && index.set.reserve(states, self.front.reach(), slots, rules, memory).is_some()
-        {
+        let slots = index.slots;
+        if index.set.reserve(states, self.front.reach(), slots, rules, memory).is_some() {
             sweep(&mut self.store, InSet { slots }, rules, &mut self.front, until);
         }
         if self.front.next == next {

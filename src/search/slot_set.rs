@@ -10,7 +10,7 @@
 //! Meanwhile the rest of the index stays empty. It catches up by itself when it is next asked.
 
 use super::index::place_among;
-use super::table::hash_of;
+use super::table::{hash_of, home_among};
 use crate::rules::{Rules, rarely};
 
 /// Beyond this many states, the index could not catch up without a long pause.
@@ -77,7 +77,7 @@ impl SlotSet {
 #[inline(always)]
 pub(super) fn insert(cells: &mut [u64], place: usize) -> bool {
     let (run, bit) = (place as u64 / 32 + 1, 1 << (place % 32));
-    let mut at = (((hash_of(&run, 0) >> 32) * cells.len() as u64) >> 32) as usize;
+    let mut at = home_among(cells.len(), hash_of(&run, 0));
     // One test for the run's cell and for a free one, because they cannot be guessed apart.
     while (cells[at] >> 32).min(cells[at] >> 32 ^ run) != 0 {
         at = rarely(if at + 1 == cells.len() { 0 } else { at + 1 });

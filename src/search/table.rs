@@ -29,6 +29,12 @@ pub(super) fn hash_of<T: Hash + ?Sized>(value: &T, page: u64) -> u64 {
     FxBuildHasher.hash_one(value).wrapping_add(page).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
+/// Where a hash belongs among this many places.
+#[inline(always)]
+pub(super) fn home_among(count: usize, hash: u64) -> usize {
+    (((hash >> 32) * count as u64) >> 32) as usize
+}
+
 /// Never 0, which an empty entry is, nor 1, which [`hits_in`] could take an empty entry for.
 #[inline(always)]
 fn tag_of(hash: u64) -> u64 {
@@ -175,7 +181,7 @@ pub(super) struct Buckets<B>(B);
 impl<B: Deref<Target = [Bucket]>> Buckets<B> {
     #[inline(always)]
     fn home(&self, hash: u64) -> usize {
-        (((hash >> 32) * self.0.len() as u64) >> 32) as usize
+        home_among(self.0.len(), hash)
     }
 
     #[inline(always)]

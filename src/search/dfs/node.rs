@@ -14,6 +14,7 @@ pub(super) struct Waiting<S, M> {
 
 /// A state in the hands of a descent. It lies on the thread's own stack.
 pub(super) struct Node<'a, R, S, M> {
+    /// Kept here so that the recursion takes just two references.
     pub rules: &'a R,
     pub state: S,
     pub by: Option<M>,
