@@ -192,7 +192,7 @@ impl BitGrid {
     #[inline]
     pub fn slot(&self, at: impl Coord) -> Slot {
         let (row, col) = at.row_col();
-        Slot::new(row, self.rows).and(col, self.cols)
+        Slot::new(col, self.cols).and(row, self.rows)
     }
 
     /// The cells in the set, row by row.

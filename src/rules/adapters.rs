@@ -135,7 +135,7 @@ impl<S, R: TimedRules<S>, B: Borrow<R>> Rules<Timed<S>> for Unrolled<R, B> {
     fn slot(&self, now: &Timed<S>) -> Option<Slot> {
         let slot = self.rules.borrow().slot_in(&self.rules.borrow().frame(now.tick), &now.state)?;
         let ticks = usize::try_from(self.cycle.last_tick()).ok()?.checked_add(1)?;
-        Some(Slot::new(now.tick as usize, ticks).and(slot.index()?, slot.count()))
+        Some(slot.and(now.tick as usize, ticks))
     }
 }
 

@@ -9,7 +9,7 @@
 /// use gridseek::Slot;
 ///
 /// let cell_then_facing = Slot::new(7, 100).and(2, 4);
-/// assert_eq!(cell_then_facing.index(), Some(30));
+/// assert_eq!(cell_then_facing.index(), Some(207));
 /// assert_eq!(cell_then_facing.count(), 400);
 /// assert_eq!(Slot::new(7, 100).and(4, 4).index(), None);
 /// ```
@@ -31,11 +31,14 @@ impl Slot {
     }
 
     /// Adds another part of the state, which is number `index` of `count`.
+    ///
+    /// It becomes the highest digit. So start with the part that most moves change, such as the cell,
+    /// and successors lie close together in memory.
     #[inline]
     pub const fn and(self, index: usize, count: usize) -> Self {
         let (total, overflows) = self.count.overflowing_mul(count);
         Self {
-            index: self.index.wrapping_mul(count).wrapping_add(index),
+            index: index.wrapping_mul(self.count).wrapping_add(self.index),
             count: total & (overflows as usize).wrapping_sub(1),
             is_in_range: self.is_in_range & (index < count),
         }

@@ -161,6 +161,23 @@ fn pausing_and_reusing_memory_change_no_solution() {
 }
 
 #[test]
+fn slots_that_differ_in_a_shared_part_differ_however_the_rest_is_split() {
+    for_seeds(200, |rng| {
+        let [cells, a, b] = [(); 3].map(|()| rng.usize(1..20));
+        let mut indices = Vec::new();
+        for (cell, rest) in (0..cells).flat_map(|cell| (0..a * b).map(move |rest| (cell, rest))) {
+            let cell = Slot::new(cell, cells);
+            let whole = cell.and(0, 2).and(rest, a * b);
+            let split = cell.and(1, 2).and(rest / b, a).and(rest % b, b);
+            assert_eq!(whole.count(), split.count());
+            indices.extend([whole.index(), split.index()]);
+        }
+        indices.sort_unstable();
+        assert!(indices.into_iter().eq((0..cells * 2 * a * b).map(Some)));
+    });
+}
+
+#[test]
 fn slots_change_no_solution() {
     for_seeds(300, |rng| {
         let graph = Graph::random(rng, 600);
