@@ -14,7 +14,7 @@ use super::link::Stored;
 use super::mark::Mark;
 use super::marking::{InArray, InSet};
 use super::store::Store;
-use super::sweep::{Front, sweep};
+use super::sweep::{Front, first_goal, sweep};
 use super::{Clock, Frontier, Layer, NONE, SearchError, Slice, Stats};
 use crate::rules::{Cycle, DEAD_END, Rules, rarely};
 
@@ -115,7 +115,7 @@ impl<S: Clone + Eq + Hash, M: Mark> Layers<S, M> {
             self.expand::<STILL>(from + count.min(1 << 16) as usize, rules, slice.memory);
             slice.left -= (self.front.next - from) as u64;
             let untested = known.max(self.front.layer_end);
-            let goal = self.store.states[untested..].iter().position(|state| rules.is_goal(state));
+            let goal = first_goal(&self.store.states[untested..], rules);
             self.goal = goal.map(|place| untested + place);
         }
         let has_goal = self.front.unreported == 0;

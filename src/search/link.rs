@@ -5,11 +5,14 @@ use super::index::place_among;
 use super::mark::Mark;
 use crate::rules::{Rules, rarely};
 
+/// In place of a parent: the same as that of the state stored just before.
+pub(super) const SIBLING: u32 = NONE - 1;
+
 pub(super) trait Link: Copy + Default {
     /// Whether a cheaper way to a stored state is stored too, and takes its place in the index.
     const HAS_COST: bool = false;
 
-    /// The state this one was reached from, or [`NONE`].
+    /// The state this one was reached from, [`SIBLING`] or [`NONE`].
     fn parent(self) -> u32;
 
     /// The link of a successor, if this is the link of state `at`. The cost must fit.

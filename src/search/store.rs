@@ -10,7 +10,7 @@ use super::batch::{Batch, Limits, Sources, is_plain};
 use super::hashed::{add_batch, claim, is_orphan};
 use super::heap::HeapEstimate;
 use super::index::{Index, place_among};
-use super::link::{Link, Stored, Way};
+use super::link::{Link, SIBLING, Stored, Way};
 use super::mark::Mark;
 use super::{NONE, SearchError, Slice};
 use crate::rules::{Cycle, Rules, Slot};
@@ -19,6 +19,8 @@ use crate::rules::{Cycle, Rules, Slot};
 pub(super) const MAX_STATES: usize = 1 << 30;
 /// How many states one call of `upkeep` indexes.
 const UPKEEP_STATES: usize = 1 << 13;
+/// Allocators copy a block of up to about this size to grow it. A larger one has pages of its own.
+const COPIED_BYTES: usize = 30 << 20;
 /// Below this many states, a batch would not repay setting it up.
 const FEW: usize = 48;
 
@@ -255,9 +257,9 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
     /// The states from a start to this one.
     pub fn route_to(&self, end: usize) -> Vec<S> {
         let parent = |&at: &usize| {
-            Some(self.links[at].parent())
-                .filter(|&parent| parent != NONE)
-                .map(|parent| parent as usize)
+            let mut parents = self.links[..=at].iter().rev().map(|link| link.parent());
+            let parent = parents.find(|&parent| parent != SIBLING)?;
+            (parent != NONE).then_some(parent as usize)
         };
         let back = std::iter::successors(Some(end), parent);
         let mut route = Vec::with_capacity(back.clone().count());
@@ -291,13 +293,22 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
         }
         // Due a little early, so that the expansion under way still fits.
         let spare = self.spare() - self.spare() / 8;
-        self.due =
-            self.index.comfortable_until().min(self.len() + spare.min(self.heap.pace::<S>()));
+        self.due = self.index.due(self.len()).min(self.len() + spare.min(self.heap.pace::<S>()));
         Ok(true)
     }
 
     fn spare(&self) -> usize {
         self.states.capacity().min(self.links.capacity()) - self.len()
+    }
+
+    /// A size for the vectors, once the array of slots tells how many states there can be. Growing
+    /// eightfold towards that copies little, and room that stays unused is never touched.
+    fn leap_beyond(&self, least: usize) -> Option<usize> {
+        // With costs, a state may be stored more than once.
+        let most = self.index.places() + self.index.places() / if L::HAS_COST { 2 } else { 6 };
+        let most = most.min(COPIED_BYTES / size_of::<S>().max(size_of::<L>()));
+        let sizes = std::iter::successors(Some(most), |size| Some(size / 8));
+        sizes.take_while(|&size| size > least).last()
     }
 
     fn grow_vectors(&mut self, slice: &Slice) -> Result<(), SearchError> {
@@ -313,8 +324,10 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
             0x8000..0x100_0000 => len,
             _ => len / 3,
         };
-        let more =
-            wish.min(self.spare() + (slice.memory - self.bytes()) / each).min(MAX_STATES - len);
+        let affordable =
+            (self.spare() + (slice.memory - self.bytes()) / each).min(MAX_STATES - len);
+        let leap = self.leap_beyond(len + wish / 2).map(|size| size - len);
+        let more = leap.filter(|&more| more <= affordable / 4).unwrap_or(wish.min(affordable));
         if more <= (wish / 16).min(MAX_STATES - len - 1) {
             return Err(slice.out_of_memory());
         }

@@ -8,12 +8,15 @@
 //! | expanded | waiting | the next layer | window · padding |
 //!             ^ next    ^ layer_end      ^ len
 //! ```
+//!
+//! Only a state's first new successor is given its parent. The others keep the padding's [`SIBLING`].
 
 use std::hint::black_box;
 use std::ops::Range;
 
 use super::batch::keep_branch_free;
 use super::index::place_among;
+use super::link::SIBLING;
 use super::marking::Marking;
 use super::store::Store;
 use crate::rules::{DEAD_END, Flow, Rules, rarely};
@@ -63,11 +66,8 @@ impl<'a, S: Clone> Padded<'a, S> {
     fn new(states: &'a mut Vec<S>, parents: &'a mut Vec<u32>, padding: usize) -> Self {
         let end = (states.len() + padding).min(states.capacity()).min(parents.capacity());
         let padded = Self { len: states.len(), states, parents };
-        while padded.states.len() < end {
-            let len = padded.states.len();
-            padded.states.extend_from_within(..len.min(end - len));
-        }
-        padded.parents.resize(end, 0);
+        padded.states.resize(end, padded.states[0].clone());
+        padded.parents.resize(end, SIBLING);
         padded
     }
 }
@@ -78,6 +78,13 @@ impl<S> Drop for Padded<'_, S> {
         self.states.truncate(self.len);
         self.parents.truncate(self.len);
     }
+}
+
+/// There is seldom one, so all are tested first without a branch.
+#[inline(always)]
+pub(super) fn first_goal<S>(states: &[S], rules: &impl Rules<S>) -> Option<usize> {
+    let has_goal = states.iter().fold(false, |has_goal, state| has_goal | rules.is_goal(state));
+    if has_goal { rarely(states.iter().position(|state| rules.is_goal(state))) } else { None }
 }
 
 /// Expands some of the states before `until`, and goes on to no layer that holds a goal.
@@ -105,7 +112,7 @@ pub(super) fn sweep<S: Clone, M, K: Marking<M>>(
         (front.next, *len) = (front.next + done, *len + new);
         front.is_wide |= front.next < end && new >= WINDOW && *len + WINDOW <= states.len();
         let goes_on = K::STILL && front.next == end && end < until.min(*len);
-        if !goes_on || states[end.max(known)..*len].iter().any(|state| rules.is_goal(state)) {
+        if !goes_on || first_goal(&states[end.max(known)..*len], rules).is_some() {
             break;
         }
         (front.layer_end, front.unreported) = (*len, front.unreported + 1);
@@ -126,22 +133,24 @@ fn run<S: Clone, M, K: Marking<M>, const WIDE: bool>(
     marks: &mut [K::Cell],
     marking: K,
 ) -> (usize, usize) {
-    let (first, sources) = (sources.start, &old[sources]);
+    let (first, end) = (sources.start, sources.end.min(old.len()));
     let (parents, never) = (&mut parents[..states.len()], black_box(usize::MAX));
     // Asking once here lets the compiler keep in registers what slots need of the world.
     let count = marking.count(marks);
-    if place_among(count, sources.first().and_then(|state| rules.slot(state))).is_none() {
+    if place_among(count, old.get(first).and_then(|state| rules.slot(state))).is_none() {
         return rarely((0, 0));
     }
+    let Some(last_window) = states.len().checked_sub(WINDOW) else { return rarely((0, 0)) };
     let mut len = 0;
-    for (done, state) in sources.iter().enumerate() {
-        let state = state.clone();
-        let Some((mut window, mut rest)) = states[len..].split_first_chunk_mut::<WINDOW>() else {
-            return rarely((done, len));
-        };
+    for at in first..end {
+        let state = old[at].clone();
+        if len > last_window {
+            return rarely((at - first, len));
+        }
+        let (mut window, mut rest) = states[len..].split_at_mut(WINDOW);
         if rules.lower_bound(&state) != DEAD_END {
-            let (parent, mut new) = ((first + done) as u32, 0);
-            parents[len..len + WINDOW].fill(parent);
+            parents[len] = at as u32;
+            let mut new = 0;
             let flow = rules.attempt::<true>(
                 &state,
                 None,
@@ -152,23 +161,25 @@ fn run<S: Clone, M, K: Marking<M>, const WIDE: bool>(
                         return rarely(Flow::Break(()));
                     };
                     if WIDE && new >= WINDOW {
-                        let Some(more) = std::mem::take(&mut rest).split_first_chunk_mut() else {
+                        let Some(more) = std::mem::take(&mut rest).split_at_mut_checked(WINDOW)
+                        else {
                             return rarely(Flow::Break(()));
                         };
                         ((window, rest), len, new) = rarely((more, len + WINDOW, 0));
-                        parents[len..len + WINDOW].fill(parent);
                     }
+                    // The mark is read first, or it would wait until the place in the window is known.
+                    let is_new = K::claim(marks, place, old.len() + len + new, is_legal);
                     window[new] = next;
-                    new += usize::from(K::claim(marks, place, old.len() + len + new, is_legal));
+                    new += usize::from(is_new);
                     Flow::Continue(())
                 },
             );
             len += new;
             if flow.is_break() {
-                return rarely((done, len));
+                return rarely((at - first, len));
             }
         }
-        keep_branch_free(done, never);
+        keep_branch_free(at, never);
     }
-    (sources.len(), len)
+    (end - first, len)
 }

@@ -26,6 +26,13 @@ impl<M: Mark> Index<M> {
         }
     }
 
+    /// When to [`Self::grow`] next, after this many states.
+    #[inline]
+    pub fn due(&self, states: usize) -> usize {
+        let array_at = (self.array_bytes() / BYTES_PER_STATE).max(self.weigh_at);
+        self.comfortable_until().min(if array_at > states { array_at } else { usize::MAX })
+    }
+
     #[inline(always)]
     pub fn is_crowded(&self, states: usize) -> bool {
         states - self.table_first >= self.table.crowded()

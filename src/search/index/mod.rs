@@ -126,6 +126,12 @@ impl<M: Mark> Index<M> {
         self.slots.saturating_mul(usize::try_from(self.cycle.period()).unwrap_or(usize::MAX))
     }
 
+    /// How many places the array has, or 0 until it takes over.
+    #[inline]
+    pub fn places(&self) -> usize {
+        if self.dense { self.array_len() } else { 0 }
+    }
+
     #[inline]
     fn array_bytes(&self) -> usize {
         self.array_len().saturating_mul(size_of::<M>())
