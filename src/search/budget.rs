@@ -36,7 +36,7 @@ impl Default for Budget {
 }
 
 /// What an engine may spend before it reports back.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Slice {
     /// Expansions left. The engine counts them down.
     pub(crate) left: u64,
@@ -112,6 +112,13 @@ impl Meter {
         Self { budget: budget.clone(), spent: 0, slice, clock: None }
     }
 
+    /// The same meter, for a search whose progress is not reported, and which can pause less often.
+    #[inline]
+    pub fn unreported(mut self) -> Self {
+        self.slice *= if self.slice == Self::LONG_SLICE { 16 } else { 1 };
+        self
+    }
+
     /// The same meter, for work that only the clock and the flag should stop.
     pub fn without_expansions(mut self) -> Self {
         self.budget.expansions = None;
@@ -128,7 +135,7 @@ impl Meter {
         let open_ended = self.budget.expansions.is_none() && self.budget.time.is_none();
         let is_hurried = self.budget.time.is_some_and(|time| time < Duration::from_secs(1));
         loop {
-            if self.slice != Self::LONG_SLICE {
+            if self.slice < Self::LONG_SLICE {
                 self.watch()?;
             }
             let granted = self.slice.min(limit - self.spent);

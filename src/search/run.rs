@@ -131,8 +131,9 @@ impl<R, S> Search<R, S> {
     pub(crate) fn solve_once<E: Engine<R, S>>(&self, engine: &mut E) -> Outcome<S, E::Move> {
         engine.begin(self);
         let mut frames = E::Frames::default();
-        let found =
-            Meter::new(&self.budget).drive(|slice| engine.advance(self, &mut frames, slice))?;
+        let found = Meter::new(&self.budget)
+            .unreported()
+            .drive(|slice| engine.advance(self, &mut frames, slice))?;
         if found { engine.best_route(self) } else { Ok(None) }
     }
 }

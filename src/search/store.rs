@@ -90,14 +90,20 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
     /// As [`Self::reset`], for a world that changes.
     #[inline]
     pub fn reset_for(&mut self, slot: Option<Slot>, cycle: Cycle) {
-        self.states.clear();
-        self.links.clear();
-        self.index.reset(slot, cycle);
+        self.clear(slot, cycle);
         let room = (1000 / size_of::<S>().max(size_of::<L>())).clamp(1, 120);
         self.states.reserve(room);
         self.links.reserve(room);
-        self.heap = HeapEstimate::default();
         self.due = if std::mem::needs_drop::<S>() { 2 } else { room - room / 4 };
+    }
+
+    /// As [`Self::reset_for`], but it makes no room until [`Self::upkeep`].
+    #[inline]
+    pub fn clear(&mut self, slot: Option<Slot>, cycle: Cycle) {
+        self.states.clear();
+        self.links.clear();
+        self.index.reset(slot, cycle);
+        (self.heap, self.due) = (HeapEstimate::default(), 0);
     }
 
     /// Adds a state unless it is there already, by a way that is no dearer.
@@ -117,6 +123,15 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
             false if marks[place].raise(mark) => self.push(state, link),
             _ => Found::Old(old.number().unwrap_or(0)),
         }
+    }
+
+    /// As [`Self::visit`], with hashing inlined too, for a caller that is in no inner loop.
+    #[inline(always)]
+    pub fn visit_inlined(&mut self, state: &S, link: L, rules: &impl Rules<S>) -> Found {
+        if self.index.dense || self.index.is_bare() {
+            return self.visit(state.clone(), link, rules);
+        }
+        self.visit_hashed(self.index.hash(state, rules), state.clone(), link, rules)
     }
 
     #[inline(never)]

@@ -17,6 +17,7 @@ use super::Dfs;
 use super::node::{Node, Waiting};
 use super::processor::{self, Baseline, Processor};
 use crate::rules::{DEAD_END, Flow, Rules, rarely};
+use crate::search::Slice;
 
 /// How many bytes of the thread's stack a descent may take, and then one level more.
 const STACK: isize = 16 << 10;
@@ -32,6 +33,8 @@ pub(super) struct Limits {
     pub too_deep: u32,
     /// The most states that may wait. Beyond that they are lost, and so is the pass.
     pub most_waiting: usize,
+    /// What the table may take to make room.
+    pub slice: Slice,
 }
 
 /// What tells an ordinary state from one that needs a closer look.
@@ -39,6 +42,8 @@ pub(super) struct Limits {
 pub(super) struct Descent {
     /// The pass's ceiling, but less than a sum that has saturated.
     ceiling: u64,
+    /// The sum of any node's cost and room: the ceiling, unless the root is a scout that costs more.
+    whole: u64,
     /// [`Passes::window`](super::Passes::window).
     window: u64,
     /// A state that stays at least this far below the ceiling is looked up in the table.
@@ -59,6 +64,11 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
     }
 
     #[inline(always)]
+    fn cost_of<R>(&self, node: &Node<'_, R, S, M>) -> u64 {
+        self.descent.whole - node.room
+    }
+
+    #[inline(always)]
     fn always_wants_table(&self, depth: u32) -> bool {
         self.memo.has_credit() || self.free_moves || depth > DEEP
     }
@@ -72,11 +82,12 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
             if always { 0 } else { (descent.ceiling + 1).saturating_sub(self.passes.near_root) };
     }
 
-    /// Expands a state that has been taken off the stack, and as many below it as it can.
+    /// Expands a state that has been taken off the stack at this cost, and as many below it as it can.
     #[inline(always)]
     pub(super) fn descend_from<R: Rules<S, Move = M>>(
         &mut self,
         root: &Node<'_, R, S, M>,
+        cost: u64,
         mut limits: Limits,
     ) {
         if root.depth < DEEP {
@@ -84,6 +95,7 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         }
         self.descent = Descent {
             ceiling: self.passes.ceiling.min(u64::MAX - 1),
+            whole: cost + root.room,
             window: self.passes.window(),
             first_address: std::ptr::from_ref(root).addr(),
             limits,
@@ -91,9 +103,60 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         };
         self.plan(root.depth + 1);
         _ = match processor::better() {
-            Some(cpu) => self.descend(cpu, root),
-            None => self.descend(Baseline, root),
+            Some(cpu) => self.enter(cpu, root),
+            None => self.enter(Baseline, root),
         };
+    }
+
+    /// Expands a state that may lie on the best route. No ordinary successor does.
+    #[inline(always)]
+    fn enter<R: Rules<S, Move = M>>(
+        &mut self,
+        cpu: impl Processor,
+        node: &Node<'_, R, S, M>,
+    ) -> Flow {
+        match self.best.leads_on_from(&node.state, node.depth as usize) {
+            true => self.retrace(cpu, node),
+            false => self.descend(cpu, node),
+        }
+    }
+
+    /// As [`Self::descend`], but it takes the best route's next step first.
+    #[inline(never)]
+    fn retrace<R: Rules<S, Move = M>>(
+        &mut self,
+        cpu: impl Processor,
+        node: &Node<'_, R, S, M>,
+    ) -> Flow {
+        self.count(node);
+        [true, false].into_iter().try_for_each(|is_on_route| {
+            node.rules.attempt::<false>(
+                &node.state,
+                node.by.as_ref(),
+                #[inline(always)]
+                |mv, next, step, _| {
+                    if (next == self.best.states[node.depth as usize + 1]) != is_on_route {
+                        return Flow::Continue(());
+                    }
+                    let bound = node.rules.lower_bound(&next);
+                    self.examine(cpu, node, node.child(mv, next, step), step, bound)
+                },
+            )
+        })
+    }
+
+    /// Counts an expansion, and halts if the successors lie too deep.
+    #[inline(always)]
+    fn count<R>(&mut self, node: &Node<'_, R, S, M>) {
+        self.expansions += 1;
+        let taken = self.descent.first_address.wrapping_sub(std::ptr::from_ref(node).addr());
+        // Debug builds enter nothing, so that the slot of every state is checked.
+        if cfg!(debug_assertions)
+            || node.depth + 1 >= self.descent.limits.too_deep
+            || taken.cast_signed() >= STACK
+        {
+            self.halt(node);
+        }
     }
 
     /// Expands a state and those below it. A `Break` drops the rest of the pass.
@@ -106,43 +169,33 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         cpu.call(
             #[inline(always)]
             move || {
-                self.expansions += 1;
-                let room = self.descent.ceiling.saturating_sub(node.cost);
-                let address = std::ptr::from_ref(node).addr();
-                let taken = self.descent.first_address.wrapping_sub(address).cast_signed();
-                // Debug builds enter nothing, so that the slot of every state is checked.
-                if cfg!(debug_assertions)
-                    || node.depth + 1 >= self.descent.limits.too_deep
-                    || taken >= STACK
-                {
-                    self.halt(node);
-                }
+                self.count(node);
                 node.rules.attempt::<false>(
                     &node.state,
                     node.by.as_ref(),
                     #[inline(always)]
-                    |mv, next, step, _| self.try_step(cpu, node, room, mv, next, step),
+                    |mv, next, step, _| self.try_step(cpu, node, mv, next, step),
                 )
             },
         )
     }
 
-    /// Cuts off or enters an ordinary successor. `room` is what the ceiling leaves after `parent`.
+    /// Cuts off or enters an ordinary successor.
     #[inline(always)]
     fn try_step<R: Rules<S, Move = M>>(
         &mut self,
         cpu: impl Processor,
         parent: &Node<'_, R, S, M>,
-        room: u64,
         mv: M,
         next: S,
         step: u64,
     ) -> Flow {
         // Each way out builds its own node. A shared one would be written to memory before the tests.
         let bound = parent.rules.lower_bound(&next);
-        let ahead = step.saturating_add(bound);
-        if ahead > room {
-            if ahead - room > self.descent.window && bound >= self.passes.scouts.below {
+        let (slack, is_beyond) = parent.room.overflowing_sub(step.saturating_add(bound));
+        if is_beyond {
+            // The slack has wrapped, and its complement is one less than the excess.
+            if bound >= self.passes.scouts.below && !slack >= self.descent.window {
                 return Flow::Continue(());
             }
             return self.examine(cpu, parent, parent.child(mv, next, step), step, bound);
@@ -158,7 +211,7 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
             return self.examine(cpu, parent, parent.child(mv, next, step), step, bound);
         }
         let node = parent.child(mv, next, step);
-        if room - ahead >= self.descent.looks_up_from {
+        if slack >= self.descent.looks_up_from {
             match rarely(self.ask_table(&node)) {
                 Some(true) => {}
                 Some(false) => return Flow::Continue(()),
@@ -179,14 +232,14 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         step: u64,
         bound: u64,
     ) -> Flow {
-        let least = node.cost.saturating_add(bound);
+        let least = self.cost_of(parent).saturating_add(step).saturating_add(bound);
         if parent.has_just_seen(&node.state)
             || least > self.descent.ceiling && !self.weigh(parent, step, bound)
         {
             return Flow::Continue(());
         }
         let is_spent = self.expansions >= self.descent.limits.stop_at;
-        if is_spent || step == 0 || node.rules.is_goal(&node.state) {
+        if is_spent || step == 0 || step > parent.room || node.rules.is_goal(&node.state) {
             return self.stop(parent, node, step, bound);
         }
         if self.memo.wake(self.expansions) {
@@ -205,21 +258,21 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         // The route is copied only from the last of a run of ever closer states.
         let is_closer = bound < self.best.bound;
         self.best.bound = self.best.bound.min(bound);
-        let flow = self.descend(cpu, &node);
+        let flow = self.enter(cpu, &node);
         if is_closer && self.best.bound == bound {
             node.trace_into(&mut self.unwound.closest);
         }
         flow
     }
 
-    /// Whether a state is worth expanding. `None`: the table must make room first.
+    /// Whether a state is worth expanding. `None`: the table needs more time to make room.
     #[inline(never)]
     fn ask_table<R: Rules<S>>(&mut self, node: &Node<'_, R, S, M>) -> Option<bool> {
-        if !self.memo.is_ready() {
+        if !self.memo.upkeep(&self.descent.limits.slice, node.rules) {
             return rarely(None);
         }
         let (had_credit, label) =
-            (self.memo.has_credit(), self.passes.label(node.cost, node.depth));
+            (self.memo.has_credit(), self.passes.label(self.cost_of(node), node.depth));
         let is_admitted = self.memo.admit(&node.state, label, node.rules);
         if had_credit != self.memo.has_credit() {
             self.plan(node.depth);
@@ -233,12 +286,12 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         if bound == DEAD_END {
             return false;
         }
-        let fits = parent.cost.checked_add(step).is_some();
+        let fits = self.cost_of(parent).checked_add(step).is_some();
         self.overflowed |= !fits;
         if !fits && !self.beyond_u64 {
             return false;
         }
-        let least = parent.cost.saturating_add(step).saturating_add(bound);
+        let least = self.cost_of(parent).saturating_add(step).saturating_add(bound);
         if self.passes.admits(least) {
             self.halt(parent);
         }
@@ -256,7 +309,8 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         step: u64,
         bound: u64,
     ) -> Flow {
-        let Node { rules, state, by, cost, depth, .. } = node;
+        let Node { rules, state, by, depth, .. } = node;
+        let cost = self.cost_of(parent).saturating_add(step);
         let ends_search =
             !self.descent.is_halted && cost <= self.passes.floor && rules.is_goal(&state);
         self.halt(parent);

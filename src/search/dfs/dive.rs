@@ -34,7 +34,7 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         &mut self,
         search: &Search<R, S>,
         most: u64,
-        slice: &mut Slice,
+        slice: &Slice,
     ) -> Result<Poll<bool>, SearchError> {
         let (rules, stop, deepest) =
             (&search.rules, self.expansions + most, search.max_moves.unwrap_or(u64::MAX));
@@ -42,8 +42,12 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         let held = self.waiting.len() + self.path.len();
         let weigh_at = held + held / 8 + (1 << 16) / size_of::<Waiting<S, M>>() + 1;
         let most_waiting = (slice.memory / size_of::<Waiting<S, M>>()).max(weigh_at + (1 << 12));
-        let limits =
-            Limits { stop_at: stop, too_deep: deepest.min(u32::MAX.into()) as u32, most_waiting };
+        let limits = Limits {
+            stop_at: stop,
+            too_deep: deepest.min(u32::MAX.into()) as u32,
+            most_waiting,
+            slice: *slice,
+        };
         while let Some(node) = self.waiting.last() {
             let (depth, cost, bound, is_free) =
                 (node.depth as usize, node.cost, node.bound, node.is_free);
@@ -100,7 +104,7 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         &mut self,
         label: Label,
         search: &Search<R, S>,
-        slice: &mut Slice,
+        slice: &Slice,
     ) -> Poll<bool> {
         if !self.memo.upkeep(slice, &search.rules) {
             return Poll::Pending;
@@ -112,25 +116,21 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
 
     /// Expands the state on top of the stack, and as many below it as a descent can.
     #[inline(always)]
-    fn expand<R: Rules<S, Move = M>>(&mut self, search: &Search<R, S>, mut limits: Limits) {
+    fn expand<R: Rules<S, Move = M>>(&mut self, search: &Search<R, S>, limits: Limits) {
         let Some(Waiting { state, by, cost, bound, depth, .. }) = self.waiting.pop() else {
             return;
         };
         if cost.saturating_add(bound) > self.passes.ceiling {
             self.passes.scouts.pay();
         }
-        if self.best.leads_on_from(&state, self.path.len()) {
-            limits.too_deep = 0;
-        }
         let (held, mut path) = (self.waiting.len(), std::mem::take(&mut self.path));
         let Some(before) = path.last().or_else(|| search.starts().next()) else { return };
-        let root = Node { rules: &search.rules, state, by, cost, depth, before, parent: None };
-        self.descend_from(&root, limits);
+        let room = self.passes.ceiling.min(u64::MAX - 1).saturating_sub(cost);
+        let root = Node { rules: &search.rules, state, by, room, depth, before, parent: None };
+        self.descend_from(&root, cost, limits);
         let state = root.state;
 
-        let stacked = &mut self.waiting[held..];
-        stacked.reverse();
-        self.best.retrace_step(stacked, path.len());
+        self.waiting[held..].reverse();
         path.push(state);
         if !self.unwound.closest.is_empty() {
             self.best.keep(&path, self.unwound.closest.drain(..).rev(), self.best.bound);

@@ -10,7 +10,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use crate::rules::{Rules, Slot};
+use crate::rules::{Cycle, Rules, Slot};
 use crate::search::link::Link;
 use crate::search::mark::NumberedFirst;
 use crate::search::store::{Found, Store};
@@ -72,9 +72,8 @@ pub(super) struct Memo<S> {
     rivals: Vec<Known>,
     /// In debug builds, the first states by slot, so that even a short search catches two in one.
     owners: FxHashMap<Slot, S>,
-    full: bool,
-    /// The memory budget under which it last asked for room.
-    budget: usize,
+    /// The memory budget under which it is full, if it is.
+    full_under: Option<usize>,
     credit: u64,
     /// What lookups made while it rested have lost. They show the same, so twice that comes off
     /// its next share.
@@ -92,8 +91,7 @@ impl<S> Default for Memo<S> {
             store: Store::default(),
             rivals: Vec::new(),
             owners: FxHashMap::default(),
-            full: false,
-            budget: 0,
+            full_under: None,
             credit: 0,
             debt: 0,
             wake_at: 0,
@@ -115,10 +113,10 @@ impl<S> Memo<S> {
 
 impl<S: Clone + Eq + Hash> Memo<S> {
     pub fn reset(&mut self, slot: Option<Slot>) {
-        self.store.reset(slot);
+        self.store.clear(slot, Cycle::every(1));
         self.rivals.clear();
         self.owners.clear();
-        (self.full, self.credit, self.debt, self.wake_at) = (false, 0, 0, 256);
+        (self.full_under, self.credit, self.debt, self.wake_at) = (None, 0, 0, 256);
         (self.lookups, self.repeats) = (0, 0);
     }
 
@@ -160,26 +158,23 @@ impl<S: Clone + Eq + Hash> Memo<S> {
         self.credit > 0
     }
 
-    /// Whether a lookup needs no [`Self::upkeep`] first.
-    #[inline(always)]
-    pub fn is_ready(&self) -> bool {
-        self.full || self.store.room() > 0 && self.rivals.is_empty()
-    }
-
     /// Makes room within half of the memory budget, or else stops taking states. `false`: not done
     /// yet, call again.
-    #[inline]
-    pub fn upkeep(&mut self, slice: &mut Slice, rules: &impl Rules<S>) -> bool {
-        self.full &= slice.memory <= std::mem::replace(&mut self.budget, slice.memory);
-        if self.is_ready() {
-            return true;
-        }
+    #[inline(always)]
+    pub fn upkeep(&mut self, slice: &Slice, rules: &impl Rules<S>) -> bool {
+        let has_room = self.store.room() > 0 && self.rivals.is_empty();
+        self.full_under.map_or(has_room, |memory| slice.memory <= memory)
+            || self.make_room(*slice, rules)
+    }
+
+    #[inline(never)]
+    fn make_room(&mut self, mut slice: Slice, rules: &impl Rules<S>) -> bool {
         let held = slice.memory / 2 + self.rivals.capacity() * size_of::<Known>();
         let ready = slice.holding(held, |slice| match self.store.upkeep(slice, rules)? {
             true => slice.afford(self.store.bytes()).map(|()| true),
             false => Ok::<_, SearchError>(false),
         });
-        self.full = ready.is_err();
+        self.full_under = ready.is_err().then_some(slice.memory);
         ready.unwrap_or(true)
     }
 
@@ -195,10 +190,10 @@ impl<S: Clone + Eq + Hash> Memo<S> {
     /// [`Self::admit`] without the accounts.
     #[inline(always)]
     fn note(&mut self, state: &S, label: Label, rules: &impl Rules<S>) -> bool {
-        let at = if self.full {
+        let at = if self.full_under.is_some() {
             self.store.find(state, rules)
         } else {
-            match self.store.visit(state.clone(), Known { label, rival: NONE }, rules) {
+            match self.store.visit_inlined(state, Known { label, rival: NONE }, rules) {
                 Found::Old(at) => Some(at),
                 Found::New(_) => None,
             }
@@ -221,7 +216,7 @@ impl<S: Clone + Eq + Hash> Memo<S> {
             let old = self.rivals.get_mut(place as usize).unwrap_or(first);
             self.repeats += u64::from(old.label.pass == label.pass);
             old.label = label;
-        } else if !self.full && self.rivals.len() < NONE as usize {
+        } else if self.full_under.is_none() && self.rivals.len() < NONE as usize {
             let rival = std::mem::replace(&mut first.rival, self.rivals.len() as u32);
             self.rivals.push(Known { label, rival });
         }

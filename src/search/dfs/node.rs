@@ -18,7 +18,8 @@ pub(super) struct Node<'a, R, S, M> {
     pub rules: &'a R,
     pub state: S,
     pub by: Option<M>,
-    pub cost: u64,
+    /// What the ceiling leaves after the way here. It is used far more often than the cost.
+    pub room: u64,
     pub depth: u32,
     /// The state before it. A start has any start here, as a move to one is never worth making.
     pub before: &'a S,
@@ -33,7 +34,7 @@ impl<R, S: Clone + Eq, M> Node<'_, R, S, M> {
             rules: self.rules,
             state,
             by: Some(by),
-            cost: self.cost.saturating_add(step),
+            room: self.room.wrapping_sub(step),
             depth: self.depth + 1,
             before: &self.state,
             parent: Some(self),

@@ -105,7 +105,7 @@ impl Passes {
         } else {
             self.stride
         };
-        if work >= 4 * self.last_work && NEAR_ROOT.contains(&self.last_work) {
+        if work >= 3 * self.last_work && NEAR_ROOT.contains(&self.last_work) {
             self.near_root = self.last_ceiling + 1;
         }
         (self.floor, self.last_work, self.last_ceiling) = (least_cut, work, self.ceiling);

@@ -40,7 +40,8 @@ impl<S: Clone + Eq> BestRoute<S> {
 
     /// Has a pass follow the route from among these starts.
     pub fn retrace_from<M>(&mut self, starts: &mut [Waiting<S, M>]) {
-        self.is_retraced = put_on_top(starts, &self.states[0]);
+        let place = starts.iter().rposition(|node| node.state == self.states[0]);
+        self.is_retraced = place.map(|place| starts[place..].rotate_left(1)).is_some();
     }
 
     /// Whether the pass has followed the route to this state, and the route goes on from it.
@@ -49,16 +50,4 @@ impl<S: Clone + Eq> BestRoute<S> {
         self.is_retraced &= depth + 1 < self.states.len() && self.states[depth] == *state;
         self.is_retraced
     }
-
-    /// Has the pass take the route's next step first, among the successors of the state at `depth`.
-    #[inline(always)]
-    pub fn retrace_step<M>(&mut self, successors: &mut [Waiting<S, M>], depth: usize) {
-        self.is_retraced = self.is_retraced && put_on_top(successors, &self.states[depth + 1]);
-    }
-}
-
-/// Moves a state to the top of a stack, and tells whether it was there at all.
-fn put_on_top<S: Eq, M>(stack: &mut [Waiting<S, M>], state: &S) -> bool {
-    let place = stack.iter().rposition(|node| node.state == *state);
-    place.map(|place| stack[place..].rotate_left(1)).is_some()
 }
