@@ -174,10 +174,15 @@ impl<T> Grid<T> {
         // A row beyond the last gives a place beyond the last, so one test serves for both.
         let (row, col) = at.row_col();
         if col >= self.cols || row > u32::MAX as usize {
-            return rarely(None);
+            rarely(());
+            return None;
         }
         let place = row as u64 * self.cols as u64 + col as u64;
-        if place < self.cells.len() as u64 { Some(place as usize) } else { rarely(None) }
+        if place >= self.cells.len() as u64 {
+            rarely(());
+            return None;
+        }
+        Some(place as usize)
     }
 
     #[inline]

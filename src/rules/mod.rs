@@ -22,6 +22,9 @@ pub use view::{Rules, TimedRules};
 pub(crate) const DEAD_END: u64 = u64::MAX;
 
 /// Marks the way here as rare, so that the usual case is a few branches that are never taken.
+///
+/// A `None` that the caller tests at once must not pass through here. Some builds inline this too late,
+/// and keep both tests.
 #[cold]
 #[inline]
 pub(crate) fn rarely<T>(value: T) -> T {
