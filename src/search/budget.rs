@@ -1,6 +1,6 @@
 //! Budgets, kept outside the engines.
 //!
-//! An engine works in slices of a few thousand expansions and knows nothing of clocks or flags.
+//! An engine works in slices of some thousands of expansions and knows nothing of clocks or flags.
 //! The meter looks at those between slices, so a setting that is off costs nothing.
 
 use std::sync::Arc;

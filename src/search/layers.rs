@@ -42,7 +42,8 @@ impl Sources<u32> for Waiting {
                 return Some(self.next - 1);
             }
         }
-        rarely(None)
+        rarely(());
+        None
     }
 }
 

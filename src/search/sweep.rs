@@ -80,7 +80,7 @@ impl<S> Drop for Padded<'_, S> {
     }
 }
 
-/// There is seldom one, so all are tested first without a branch.
+/// The place of the first goal. There is seldom one, so all are tested first without a branch.
 #[inline(always)]
 pub(super) fn first_goal<S>(states: &[S], rules: &impl Rules<S>) -> Option<usize> {
     let has_goal = states.iter().fold(false, |has_goal, state| has_goal | rules.is_goal(state));

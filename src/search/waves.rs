@@ -63,10 +63,14 @@ impl Sources<Way> for UpToGoal {
     ) -> Option<usize> {
         while self.wave.left > 0 {
             let at = self.wave.next as usize;
-            let Some(state) = stored.states.get(at) else { return rarely(None) };
+            let Some(state) = stored.states.get(at) else {
+                rarely(());
+                return None;
+            };
             let is_beaten = stored.is_beaten(at, marks, rules);
             if !is_beaten && rules.is_goal(state) {
-                return rarely(None);
+                rarely(());
+                return None;
             }
             self.wave.pop(stored.links);
             if !is_beaten {
@@ -74,7 +78,8 @@ impl Sources<Way> for UpToGoal {
             }
             self.beaten += rarely(1);
         }
-        rarely(None)
+        rarely(());
+        None
     }
 }
 
