@@ -44,8 +44,10 @@ pub(super) struct Descent {
     ceiling: u64,
     /// The sum of any node's cost and room: the ceiling, unless the root is a scout that costs more.
     whole: u64,
-    /// [`Passes::window`](super::Passes::window).
+    /// A successor needs no look if it is more than `window` above the ceiling, and its bound is at
+    /// least `dropped_from`.
     window: u64,
+    dropped_from: u64,
     /// A state that stays at least this far below the ceiling is looked up in the table.
     looks_up_from: u64,
     /// The count of expansions at which it stops, or the table wakes.
@@ -82,6 +84,15 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
             if always { 0 } else { (descent.ceiling + 1).saturating_sub(self.passes.near_root) };
     }
 
+    /// Until the pass has cut off a cost that is safe to add to, it drops only dead ends unseen.
+    #[inline(always)]
+    fn plan_cuts(&mut self) {
+        (self.descent.window, self.descent.dropped_from) = match self.passes.below_cut {
+            ..0x8000_0000_0000_0000 => (self.passes.window(), self.passes.scouts.below),
+            _ => (0, DEAD_END),
+        };
+    }
+
     /// Expands a state that has been taken off the stack at this cost, and as many below it as it can.
     #[inline(always)]
     pub(super) fn descend_from<R: Rules<S, Move = M>>(
@@ -96,12 +107,12 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         self.descent = Descent {
             ceiling: self.passes.ceiling.min(u64::MAX - 1),
             whole: cost + root.room,
-            window: self.passes.window(),
             first_address: std::ptr::from_ref(root).addr(),
             limits,
             ..Descent::default()
         };
         self.plan(root.depth + 1);
+        self.plan_cuts();
         _ = match processor::better() {
             Some(cpu) => self.enter(cpu, root),
             None => self.enter(Baseline, root),
@@ -192,10 +203,9 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
     ) -> Flow {
         // Each way out builds its own node. A shared one would be written to memory before the tests.
         let bound = parent.rules.lower_bound(&next);
-        let (slack, is_beyond) = parent.room.overflowing_sub(step.saturating_add(bound));
-        if is_beyond {
-            // The slack has wrapped, and its complement is one less than the excess.
-            if bound >= self.passes.scouts.below && !slack >= self.descent.window {
+        let (ahead, room) = (step.saturating_add(bound), parent.room);
+        if ahead > room + self.descent.window {
+            if bound >= self.descent.dropped_from {
                 return Flow::Continue(());
             }
             return self.examine(cpu, parent, parent.child(mv, next, step), step, bound);
@@ -211,7 +221,11 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
             return self.examine(cpu, parent, parent.child(mv, next, step), step, bound);
         }
         let node = parent.child(mv, next, step);
-        if slack >= self.descent.looks_up_from {
+        // Within the window this wraps, and so one test serves for both.
+        if room.wrapping_sub(ahead) >= self.descent.looks_up_from {
+            if ahead > room {
+                return self.examine(cpu, parent, node, step, bound);
+            }
             match rarely(self.ask_table(&node)) {
                 Some(true) => {}
                 Some(false) => return Flow::Continue(()),
@@ -295,7 +309,7 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         if self.passes.admits(least) {
             self.halt(parent);
         }
-        self.descent.window = self.passes.window();
+        self.plan_cuts();
         self.passes.allows(least, bound)
     }
 

@@ -91,7 +91,7 @@ impl Passes {
     /// How far above the ceiling a route may be and still be the least that is cut off.
     #[inline]
     pub fn window(&self) -> u64 {
-        if self.below_cut == u64::MAX { u64::MAX } else { self.below_cut - self.ceiling }
+        self.below_cut - self.ceiling
     }
 
     /// Sets the floor and the stride after a finished pass.
