@@ -112,6 +112,12 @@ pub(super) fn each_move<M>(
     moves.try_for_each(take)
 }
 
+/// Choosing between two larger states costs more than a wrong guess.
+#[inline(always)]
+pub(crate) const fn is_chosen_without_branch<S>() -> bool {
+    size_of::<S>() <= 8 && !std::mem::needs_drop::<S>()
+}
+
 /// Visits the result of one move, as [`Rules::attempt`] does. `always` is a `true` that the caller may
 /// hide from the compiler, as [`MoveList`](super::MoveList) does.
 #[inline(always)]
@@ -123,8 +129,7 @@ pub(super) fn try_move<S: Clone, M: Clone, const ALL: bool>(
     always: bool,
     visit: &mut impl FnMut(M, S, u64, bool) -> Flow,
 ) -> Flow {
-    // Choosing between two larger states costs more than a wrong guess.
-    if ALL && size_of::<S>() <= 8 && !std::mem::needs_drop::<S>() {
+    if ALL && is_chosen_without_branch::<S>() {
         let mut next = None;
         let (is_legal, cost) = apply_apart(mv.clone(), apply, cost, &mut next);
         let next = select_unpredictable(is_legal & always, next, Some(state.clone()));

@@ -19,7 +19,7 @@ use super::index::place_among;
 use super::link::SIBLING;
 use super::marking::Marking;
 use super::store::Store;
-use crate::rules::{DEAD_END, Flow, Rules, rarely};
+use crate::rules::{DEAD_END, Flow, Rules, is_chosen_without_branch, rarely};
 
 /// The places made ready for one state's successors at a time.
 const WINDOW: usize = 8;
@@ -179,7 +179,9 @@ fn run<S: Clone, M, K: Marking<M>, const WIDE: bool>(
                 return rarely((at - first, len));
             }
         }
-        keep_branch_free(at, never);
+        if is_chosen_without_branch::<S>() {
+            keep_branch_free(at, never);
+        }
     }
     (end - first, len)
 }
