@@ -52,7 +52,9 @@ impl Corridors {
                 }
             }
         }
-        Self { stride, cells, queue: Vec::with_capacity(1024), closed_starts: Vec::new() }
+        // About half of a maze is open. Room that stays unused is never touched.
+        let queue = Vec::with_capacity((cells.len() / 2).min(1 << 22));
+        Self { stride, cells, queue, closed_starts: Vec::new() }
     }
 
     #[inline]
