@@ -263,6 +263,12 @@ impl BitGrid {
         self.cols.div_ceil(64)
     }
 
+    /// The strips, one after another.
+    #[inline]
+    pub(crate) fn words(&self) -> &[u64] {
+        &self.words
+    }
+
     /// A word for each row: columns `64 * strip` and up, from the lowest bit.
     #[inline]
     pub(crate) fn strip(&self, strip: usize) -> &[u64] {

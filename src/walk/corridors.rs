@@ -1,128 +1,224 @@
 //! Four-way breadth-first search for mazes of one-cell corridors, where a tile holds too few cells
 //! of a level to be worth its work.
 //!
-//! Most cells there have one way on. That way is found by arithmetic, so the only branch that the
-//! processor cannot guess is at a fork.
+//! Most cells there have one way on, which a walker finds in a table. It leaves no mark on them, so
+//! no step waits for another's store. Only forks, starts and goals are marked. Two walkers that meet
+//! in a corridor pass each other, and each ends at the fork that the other came from.
+
+use std::hint::select_unpredictable;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, mask8x64, u8x64};
 
 use super::towards::Goals;
-use crate::grid::{BitGrid, Dir, Pos};
+use super::walker::{MOST_PLACES, STOP, Steps, WAYS, Walker};
+use crate::grid::{BitGrid, Dir, Pos, low_bits};
+use crate::rules::rarely;
 
-/// A cell's byte has this bit while it is open and not reached. Once it is reached, the two bits
-/// above [`WAY`] say from where.
-const EMPTY: u8 = 1;
-const WAY: u32 = 4;
+/// A walker has stopped at this cell. The two bits from [`BACK`] up say from where it came.
+const SEEN: u8 = 0x20;
+const BACK: u32 = 6;
 
-/// Whether hardly any open cell is part of an open 2x2 square.
+/// How many rows of a strip get their ways at once.
+const BAND: usize = 16;
+
+/// Whether the open cells form few loops, of which a 2x2 square is one. With many, a map has routes
+/// that head straight for the goal, and tiles find those sooner.
 pub(super) fn is_maze(open: &BitGrid) -> bool {
-    let (mut cells, mut squares) = (0, 0);
-    for strip in 0..open.strips() {
-        // A sample is enough, since the answer only picks the faster of two exact methods.
-        for pair in open.strip(strip).chunks_exact(2).step_by(5) {
-            let both = pair[0] & pair[1];
-            cells += u64::from(pair[0].count_ones() + pair[1].count_ones());
-            squares += u64::from((both & both >> 1).count_ones());
-        }
-    }
-    squares * 64 < cells
+    // A sample is enough, since the answer only picks the faster of two exact methods.
+    let has_cells_per_loop = |least: i64, samples: usize| {
+        // A word's lowest bit has its left neighbour in another.
+        let count = |cells: u64| i64::from((cells >> 1).count_ones());
+        // By Euler's formula, the loops are about the cells that join two earlier ones, less those
+        // that join none.
+        let surplus = |pair: &[u64]| {
+            let (above, row, left) = (pair[0], pair[1], pair[1] << 1);
+            count(row) - least * (count(row & above & left) - count(row & !above & !left))
+        };
+        let gap = (open.words().len() / samples).max(2) | 1;
+        open.words().windows(2).step_by(gap).map(surplus).sum::<i64>() >= 0
+    };
+    has_cells_per_loop(4, 12)
+        && has_cells_per_loop(32, 256)
+        && open.rows() * stride_of(open) <= MOST_PLACES
+}
+
+/// Never a large power of two, at which the rows would crowd each other out of the cache.
+fn stride_of(open: &BitGrid) -> usize {
+    open.cols().next_multiple_of(8) | 8
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Corridors {
-    /// More than the columns: the spare ones border two rows.
     stride: usize,
+    /// A cell's [`WAYS`] are filled in when a walker first comes near.
     cells: Vec<u8>,
-    /// The starts, and then every cell that the last search reached.
-    queue: Vec<u32>,
-    closed_starts: Vec<u32>,
+    steps: Steps,
+    queue: Vec<Walker>,
+    /// The places that the last search marked.
+    stops: Vec<u32>,
+    work: usize,
 }
 
 impl Corridors {
     pub fn new(open: &BitGrid) -> Self {
-        let stride = (open.cols() + 1).next_multiple_of(8);
-        let mut cells = vec![0; (open.rows() + 2) * stride];
-        for (row, cells) in cells.chunks_exact_mut(stride).skip(1).take(open.rows()).enumerate() {
-            for (cells, strip) in cells.chunks_mut(64).zip(0..open.strips()) {
-                for (cells, bits) in
-                    cells.as_chunks_mut().0.iter_mut().zip(open.strip(strip)[row].to_le_bytes())
-                {
-                    // Copies the eight bits to each byte, keeps one in each, and carries it to the top.
-                    let spread = (u64::from(bits) * 0x0101_0101_0101_0101) & 0x8040_2010_0804_0201;
-                    *cells = ((spread + 0x7f7f_7f7f_7f7f_7f7f) >> 7 & 0x0101_0101_0101_0101)
-                        .to_le_bytes();
-                }
-            }
+        let stride = stride_of(open);
+        Self {
+            stride,
+            cells: vec![0; open.rows() * stride + 64],
+            steps: Steps::new(stride),
+            queue: vec![Walker::default(); 125],
+            stops: Vec::with_capacity(250),
+            work: 0,
         }
-        // About half of a maze is open. Room that stays unused is never touched.
-        let queue = Vec::with_capacity((cells.len() / 2).min(1 << 22));
-        Self { stride, cells, queue, closed_starts: Vec::new() }
     }
 
     #[inline]
     fn place(&self, pos: Pos) -> usize {
-        (pos.row as usize + 1) * self.stride + pos.col as usize
+        pos.row as usize * self.stride + pos.col as usize
     }
 
     #[inline]
     fn pos(&self, place: usize) -> Pos {
-        Pos::at(place / self.stride - 1, place % self.stride)
+        Pos::at(place / self.stride, place % self.stride)
     }
 
-    pub fn set(&mut self, pos: Pos, open: bool) {
-        self.wipe();
-        let place = self.place(pos);
-        self.cells[place] = u8::from(open);
+    /// Forgets the ways into a cell that has changed.
+    pub fn forget(&mut self, open: &BitGrid, pos: Pos) {
+        for near in Dir::ALL.map(|dir| pos + dir) {
+            if open.get(near).is_some() {
+                let place = self.place(near);
+                self.cells[place] = 0;
+            }
+        }
     }
 
     pub fn work(&self) -> usize {
-        self.queue.len()
+        self.work
     }
 
-    fn wipe(&mut self) {
-        self.queue.drain(..).for_each(|place| self.cells[place as usize] = EMPTY);
-        self.closed_starts.drain(..).for_each(|place| self.cells[place as usize] = 0);
+    /// A cell's byte, with its ways.
+    #[inline(always)]
+    fn cell(&mut self, open: &BitGrid, place: usize) -> u8 {
+        if self.cells[place] & WAYS == 0 {
+            rarely(self.survey(open, self.pos(place)));
+        }
+        self.cells[place]
+    }
+
+    /// Fills in the ways of the cells near this one.
+    #[inline(never)]
+    fn survey(&mut self, open: &BitGrid, pos: Pos) {
+        let (strip, top) = (pos.col as usize / 64, pos.row as usize / BAND * BAND);
+        let [left, here, right] = [strip.wrapping_sub(1), strip, strip + 1]
+            .map(|strip| if strip < open.strips() { open.strip(strip) } else { &[] });
+        let word = |words: &[u64], row: usize| words.get(row).copied().unwrap_or(0);
+        let inside = low_bits(open.cols() - strip * 64);
+        dispatch!(Level::new(), simd => for row in top..open.rows().min(top + BAND) {
+            let ways = [
+                word(here, row.wrapping_sub(1)),
+                here[row] >> 1 | word(right, row) << 63,
+                word(here, row + 1),
+                (here[row] << 1 | word(left, row) >> 63) & inside,
+            ];
+            let cells = &mut self.cells[row * self.stride + strip * 64..][..64];
+            let mut bytes = u8x64::from_slice(simd, cells);
+            for (way, bits) in ways.into_iter().enumerate() {
+                bytes = mask8x64::from_bitmask(simd, bits).select(bytes | 1 << way, bytes);
+            }
+            bytes.store_slice(cells);
+        });
+    }
+
+    fn stop_at(&mut self, pos: Pos) {
+        let place = self.place(pos);
+        self.cells[place] |= STOP;
+        self.stops.push(place as u32);
+    }
+
+    /// Puts a walker on each start, and wipes the last search's marks.
+    fn begin(&mut self, open: &BitGrid, starts: &[Pos]) {
+        self.stops.drain(..).for_each(|place| self.cells[place as usize] &= WAYS);
+        self.queue.resize(self.queue.len().max(starts.len()), Walker::default());
+        for (i, &start) in starts.iter().enumerate() {
+            self.queue[i] = Walker::starting_at(self.place(start));
+            self.stop_at(start);
+            // No way leads back into a closed start, so its neighbours must remember it.
+            for near in Dir::ALL.map(|dir| start + dir) {
+                if !open.contains(start) && open.contains(near) {
+                    self.stop_at(near);
+                }
+            }
+        }
+        self.work = 0;
     }
 
     /// The nearest goal and its distance.
-    pub fn search(&mut self, starts: &[Pos], goals: &Goals) -> Option<(Pos, u64)> {
-        self.wipe();
-        for &start in starts {
-            self.queue.push(self.place(start) as u32);
-        }
-        self.closed_starts
-            .extend(self.queue.iter().filter(|&&place| self.cells[place as usize] == 0));
-        self.queue.iter().for_each(|&place| self.cells[place as usize] = 0);
-        let (steps, (low, high)) =
-            ([self.stride.wrapping_neg(), 1, self.stride, usize::MAX], goals.corners());
-        let near_goals = self.place(low)..=self.place(high);
-        let (mut at, mut layer_end, mut distance) = (0, self.queue.len(), 0);
-        while let Some(&place) = self.queue.get(at) {
-            let place = place as usize;
-            if near_goals.contains(&place) && goals.contains(self.pos(place)) {
-                return Some((self.pos(place), distance));
+    pub fn search(&mut self, open: &BitGrid, starts: &[Pos], goals: &[Pos]) -> Option<(Pos, u64)> {
+        self.begin(open, starts);
+        goals.iter().for_each(|&goal| self.stop_at(goal));
+        let (goals, mut at, mut end) = (Goals::new(goals, (0, 0)), 0, starts.len());
+        while at < end {
+            if end + 4 > self.queue.len() {
+                self.queue.copy_within(at..end, 0);
+                (self.work, at, end) = (self.work + at, 0, end - at);
+                self.queue.resize(self.queue.len().max(4 * end), Walker::default());
             }
-            let is_empty = |way: usize| (self.cells[place.wrapping_add(steps[way])] & EMPTY) << way;
-            let mut ways = is_empty(0) | is_empty(1) | is_empty(2) | is_empty(3);
-            while ways != 0 {
-                let way = ways.trailing_zeros() as usize % 4;
-                let next = place.wrapping_add(steps[way]);
-                self.cells[next] = (way as u8) << WAY;
-                self.queue.push(next as u32);
-                ways &= ways - 1;
+            let (last, queue, cells) = (self.queue.len() - 4, &mut self.queue[..], &self.cells[..]);
+            let mut walker = queue[at];
+            if at + 1 == end {
+                // A lone walker need not queue.
+                let before = walker.distance();
+                while let Some(next) = self.steps.follow(walker, cells) {
+                    walker = next;
+                }
+                self.work += (walker.distance() - before) as usize;
+            } else {
+                while end < last
+                    && let Some(next) = self.steps.follow(walker, cells)
+                {
+                    queue[end] = next;
+                    (at, end) = (at + 1, end + 1);
+                    walker = queue[at];
+                }
             }
-            at += 1;
-            distance += u64::from(at == layer_end);
-            layer_end =
-                std::hint::select_unpredictable(at == layer_end, self.queue.len(), layer_end);
+            let (place, cell) = (walker.place(), self.cell(open, walker.place()));
+            let new = self.fork(walker, cell, end);
+            if cell & (STOP | SEEN) == STOP && goals.contains(self.pos(place)) {
+                return Some((self.pos(place), walker.distance()));
+            }
+            (at, end) = (at + 1, end + new);
         }
+        self.work += at;
         None
+    }
+
+    /// Marks a walker's cell and queues a walker for each way on, unless another came first. Whether
+    /// that makes none or several cannot be guessed, so it takes no branch.
+    #[inline(always)]
+    fn fork(&mut self, walker: Walker, cell: u8, end: usize) -> usize {
+        let first = (walker.onward(cell), cell | STOP | SEEN | walker.back() << BACK);
+        let (ways, marked) = select_unpredictable(cell & SEEN == 0, first, (0, cell));
+        self.cells[walker.place()] = marked;
+        self.stops.push(walker.place() as u32);
+        let (room, mut new) = (&mut self.queue[end..][..4], 0);
+        for way in 0..4 {
+            room[new] = self.steps.take(walker, way);
+            new += usize::from(ways >> way & 1);
+        }
+        new
     }
 
     /// The cells of a route to a cell that the last search found at this distance.
     pub fn trace(&self, end: Pos, distance: u64) -> Vec<Pos> {
         let mut route = vec![end; distance as usize + 1];
-        for i in (0..distance as usize).rev() {
-            route[i] =
-                route[i + 1] - Dir::ALL[usize::from(self.cells[self.place(route[i + 1])] >> WAY)];
+        let (mut at, mut walker) = (end, Walker::starting_at(self.place(end)));
+        for before in route.iter_mut().rev().skip(1) {
+            let cell = self.cells[walker.place()];
+            let onward = walker.onward(cell).trailing_zeros() as u8;
+            let way = usize::from(select_unpredictable(cell & SEEN == 0, onward, cell >> BACK) % 4);
+            (at, walker) = (at + Dir::ALL[way], self.steps.take(walker, way));
+            *before = at;
         }
         route
     }

@@ -171,10 +171,12 @@ impl Ground<'_> {
     }
 
     /// The cheapest legal step between two cells that are one step apart.
+    #[inline]
     pub fn step_between(&self, from: Pos, to: Pos) -> Offset {
-        if !self.wraps {
-            return to - from;
-        }
+        if self.wraps { self.wrapped_step_between(from, to) } else { to - from }
+    }
+
+    fn wrapped_step_between(&self, from: Pos, to: Pos) -> Offset {
         let steps = self.steps().iter().copied().filter(|&step| self.step(from, step) == Some(to));
         steps.min_by_key(|&step| self.base_cost(step)).unwrap_or(to - from)
     }

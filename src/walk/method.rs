@@ -123,7 +123,7 @@ impl<C: Cost> Map<'_, C> {
         self.prepared.corridors.lend(
             || Corridors::new(&self.ground.open),
             |corridors| {
-                let end = corridors.search(starts, &Goals::new(goals, (0, 0)));
+                let end = corridors.search(&self.ground.open, starts, goals);
                 let found = end.map(|(end, steps)| {
                     (steps, if traced { corridors.trace(end, steps) } else { Vec::new() })
                 });

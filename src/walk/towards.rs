@@ -33,10 +33,6 @@ impl Goals {
         Self { cells, corners, costs }
     }
 
-    pub fn corners(&self) -> (Pos, Pos) {
-        self.corners
-    }
-
     #[inline(always)]
     fn gaps(&self, pos: Pos) -> (u64, u64) {
         let (low, high) = self.corners;

@@ -259,6 +259,44 @@ fn mazes_and_small_weights_agree_with_the_reference() {
     });
 }
 
+/// Winding corridors on no lattice: each new cell touches one old one or, now and then, more.
+fn burrow(rng: &mut Rng) -> Grid<bool> {
+    let (rows, cols) = (pick(rng, &[1, 3, 17, 40]), pick(rng, &[2, 24, 56, 63, 64, 65, 130]));
+    let (mut open, joins) = (Grid::new(rows, cols, false), pick(rng, &[0, 1, 3]));
+    let mut pending = vec![random_pos(rng, rows, cols)];
+    while let Some(pos) = pending.pop() {
+        let mut near: Vec<_> = open.neighbours4(pos).filter(|near| !open[near]).collect();
+        if !open[pos] && (open.neighbours4(pos).count() <= near.len() + 1 || rng.u8(..50) < joins) {
+            open[pos] = true;
+            rng.shuffle(&mut near);
+            pending.extend(near);
+        }
+    }
+    open
+}
+
+fn check_four_ways(rng: &mut Rng, open: Grid<bool>) {
+    let (steps, map) = (Offset::ORTHOGONAL.to_vec(), Map::new(&open, |&open| open));
+    let rules = Rules { open, steps, octile: false, ..Rules::random(rng, true) };
+    check_queries(rng, rules, map, |cost| cost as f64);
+}
+
+#[test]
+fn winding_corridors_agree_with_the_reference() {
+    for_seeds(200, |rng| {
+        let open = burrow(rng);
+        check_four_ways(rng, open);
+    });
+}
+
+#[test]
+fn a_ring_without_forks_is_not_walked_for_ever() {
+    for_seeds(100, |rng| {
+        let (middle, reach) = (Pos::new(12, 12), rng.u64(8..12));
+        check_four_ways(rng, Grid::from_fn(25, 25, |pos| pos.chebyshev(middle) == reach));
+    });
+}
+
 #[test]
 fn small_weights_may_add_up_beyond_24_bits() {
     let map = Map::from(!BitGrid::new(1, 70_000)).weights(|_| 255);
