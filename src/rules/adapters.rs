@@ -144,6 +144,7 @@ pub(crate) struct Roaming<'r, R>(pub &'r R);
 
 impl<S, R: Rules<S>> Rules<S> for Roaming<'_, R> {
     type Move = R::Move;
+    const IS_SLOT_APART: bool = R::IS_SLOT_APART;
 
     #[inline(always)]
     fn attempt<const ALL: bool>(

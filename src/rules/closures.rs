@@ -137,6 +137,7 @@ pub struct WithBound<R, F>(pub(crate) R, pub(crate) F);
 
 impl<S, R: Rules<S>, F: Fn(&S) -> u64> Rules<S> for WithBound<R, F> {
     type Move = R::Move;
+    const IS_SLOT_APART: bool = R::IS_SLOT_APART;
 
     #[inline(always)]
     fn attempt<const ALL: bool>(
@@ -170,6 +171,7 @@ pub struct WithSlots<R, F>(pub(crate) R, pub(crate) F);
 
 impl<S, R: Rules<S>, F: Fn(&S) -> Slot> Rules<S> for WithSlots<R, F> {
     type Move = R::Move;
+    const IS_SLOT_APART: bool = true;
 
     #[inline(always)]
     fn attempt<const ALL: bool>(

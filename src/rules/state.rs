@@ -110,8 +110,7 @@ pub trait State<World: ?Sized = ()>: Clone + Eq + Hash {
     /// A number of its own for each state, so that an array replaces the hash table.
     ///
     /// States without a slot are hashed. In debug builds a search panics when it finds two states
-    /// in one slot. A frame of a [`Timeline`](crate::Timeline) may be asked about a state of the tick
-    /// before, and any slot or none will do for one that it does not hold.
+    /// in one slot.
     fn slot(&self, world: &World) -> Option<Slot> {
         None
     }

@@ -21,6 +21,10 @@ pub trait Rules<S> {
     /// The puzzle's moves.
     type Move: Clone;
 
+    /// Whether slots are asked of another closure or frame than moves are.
+    #[doc(hidden)]
+    const IS_SLOT_APART: bool = false;
+
     /// Visits each legal move that is not wasted after `previous`, with its result, its cost and
     /// `true`. With `ALL`, an illegal move may be visited too, with the state itself and `false`,
     /// so that the caller can sort them without a branch.

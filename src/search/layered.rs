@@ -53,6 +53,7 @@ pub(super) struct Step<'a, R, F> {
 
 impl<S, R: TimedRules<S>> Rules<S> for Step<'_, R, R::Frame> {
     type Move = R::Move;
+    const IS_SLOT_APART: bool = true;
 
     #[inline(always)]
     fn attempt<const ALL: bool>(

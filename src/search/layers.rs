@@ -139,7 +139,7 @@ impl<S: Clone + Eq + Hash, M: Mark> Layers<S, M> {
                 store.expand_many(&mut self.batch, rules, &mut waiting, u64::MAX);
             }
         } else if is_plain::<S>() && !cfg!(debug_assertions) && until - next >= FEW {
-            sweep(store, InArray::<STILL>, rules, &mut self.front, until);
+            sweep(store, InArray, rules, &mut self.front, until);
             if self.front.next > next {
                 return;
             }

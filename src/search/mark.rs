@@ -55,11 +55,6 @@ impl Mark for u8 {
     }
 
     #[inline(always)]
-    fn raise(&mut self, new: Self) -> bool {
-        new > std::mem::replace(self, *self | new)
-    }
-
-    #[inline(always)]
     fn fill(&mut self, new: Self) -> bool {
         std::mem::replace(self, new) == 0
     }

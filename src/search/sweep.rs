@@ -10,6 +10,9 @@
 //! ```
 //!
 //! Only a state's first new successor is given its parent. The others keep the padding's [`SIBLING`].
+//!
+//! Where slots are asked of another closure or frame than moves, one loop for both runs out of registers.
+//! There it keeps every legal successor, each with its parent, and [`Marking::sift`] picks the new ones.
 
 use std::hint::black_box;
 use std::ops::Range;
@@ -25,6 +28,8 @@ use crate::rules::{DEAD_END, Flow, Rules, is_chosen_without_branch, rarely};
 const WINDOW: usize = 8;
 /// The most padding, which should stay in the processor's first cache.
 const PADDING: usize = 1024;
+/// The least padding that is worth filling again after sifting.
+const REFILL: usize = 128;
 
 /// How far the queue has been worked.
 #[derive(Clone, Copy, Debug, Default)]
@@ -92,10 +97,10 @@ pub(super) fn first_goal<S>(states: &[S], rules: &impl Rules<S>) -> Option<usize
 /// It stops before a state with a successor that has no slot or finds no room, though others may
 /// have been stored. Only if the rules are `STILL` may `until` lie beyond the layer.
 #[inline(always)]
-pub(super) fn sweep<S: Clone, M, K: Marking<M>>(
+pub(super) fn sweep<S: Clone, M, K: Marking<M>, R: Rules<S>>(
     store: &mut Store<S, u32, M>,
     marking: K,
-    rules: &impl Rules<S>,
+    rules: &R,
     front: &mut Front,
     until: usize,
 ) {
@@ -105,27 +110,41 @@ pub(super) fn sweep<S: Clone, M, K: Marking<M>>(
     loop {
         let ((old, spare), end) = (states.split_at_mut(*len), front.layer_end.min(until));
         let (sources, parents) = (front.next..end, &mut parents[*len..]);
-        let (done, new) = match front.is_wide {
-            false => run::<S, M, K, false>(rules, old, sources, spare, parents, marks, marking),
-            true => run::<S, M, K, true>(rules, old, sources, spare, parents, marks, marking),
+        let (done, mut new) = match front.is_wide {
+            false => run::<S, M, K, R, false>(rules, old, sources, spare, parents, marks, marking),
+            true => run::<S, M, K, R, true>(rules, old, sources, spare, parents, marks, marking),
         };
-        (front.next, *len) = (front.next + done, *len + new);
-        front.is_wide |= front.next < end && new >= WINDOW && *len + WINDOW <= states.len();
-        let goes_on = K::STILL && front.next == end && end < until.min(*len);
+        front.next += done;
+        let mut is_full = new + WINDOW > spare.len();
+        front.is_wide |= front.next < end && new >= WINDOW && !is_full;
+        if R::IS_SLOT_APART {
+            let (made, sifted) =
+                (new, marking.sift(marks, rules, &mut spare[..new], parents, *len));
+            new = sifted.new;
+            if sifted.seen < made {
+                (front.next, is_full) = (parents[sifted.seen] as usize, false);
+            }
+        }
+        *len += new;
+        if R::IS_SLOT_APART && is_full && front.next < end && *len + REFILL <= states.len() {
+            continue;
+        }
+        let goes_on = front.next == end && end < until.min(*len);
         if !goes_on || first_goal(&states[end.max(known)..*len], rules).is_some() {
             break;
         }
         (front.layer_end, front.unreported) = (*len, front.unreported + 1);
     }
-    front.pace = (2 * (*len - known) + WINDOW).max(front.pace / 2).min(PADDING);
+    let wanted = (*len - known) * if R::IS_SLOT_APART { 4 } else { 2 };
+    front.pace = (wanted + WINDOW).max(front.pace / 2).min(PADDING);
 }
 
-/// Expands `sources` among the `old` states, and tells how many it did and how many are new.
+/// Expands `sources` among the `old` states, and tells how many it did and how many successors it kept.
 ///
 /// As arguments of its own, what it writes is known to overlap nothing that it reads.
 #[inline(never)]
-fn run<S: Clone, M, K: Marking<M>, const WIDE: bool>(
-    rules: &impl Rules<S>,
+fn run<S: Clone, M, K: Marking<M>, R: Rules<S>, const WIDE: bool>(
+    rules: &R,
     old: &[S],
     sources: Range<usize>,
     states: &mut [S],
@@ -137,7 +156,8 @@ fn run<S: Clone, M, K: Marking<M>, const WIDE: bool>(
     let (parents, never) = (&mut parents[..states.len()], black_box(usize::MAX));
     // Asking once here lets the compiler keep in registers what slots need of the world.
     let count = marking.count(marks);
-    if place_among(count, old.get(first).and_then(|state| rules.slot(state))).is_none() {
+    let slot = || old.get(first).and_then(|state| rules.slot(state));
+    if !R::IS_SLOT_APART && place_among(count, slot()).is_none() {
         return rarely((0, 0));
     }
     let Some(last_window) = states.len().checked_sub(WINDOW) else { return rarely((0, 0)) };
@@ -149,14 +169,17 @@ fn run<S: Clone, M, K: Marking<M>, const WIDE: bool>(
         }
         let (mut window, mut rest) = states[len..].split_at_mut(WINDOW);
         if rules.lower_bound(&state) != DEAD_END {
-            parents[len] = at as u32;
+            parents[len..][..if R::IS_SLOT_APART { WINDOW } else { 1 }].fill(at as u32);
             let mut new = 0;
             let flow = rules.attempt::<true>(
                 &state,
                 None,
                 #[inline(always)]
                 |_, next, _, is_legal| {
-                    let place = place_among(count, rules.slot(&next));
+                    let place = match R::IS_SLOT_APART {
+                        true => Some(0),
+                        false => place_among(count, rules.slot(&next)),
+                    };
                     let Some(place) = place.filter(|_| WIDE || new < WINDOW) else {
                         return rarely(Flow::Break(()));
                     };
@@ -166,11 +189,17 @@ fn run<S: Clone, M, K: Marking<M>, const WIDE: bool>(
                             return rarely(Flow::Break(()));
                         };
                         ((window, rest), len, new) = rarely((more, len + WINDOW, 0));
+                        if R::IS_SLOT_APART {
+                            parents[len..][..WINDOW].fill(at as u32);
+                        }
                     }
                     // The mark is read first, or it would wait until the place in the window is known.
-                    let is_new = K::claim(marks, place, old.len() + len + new, is_legal);
+                    let is_kept = match R::IS_SLOT_APART {
+                        true => is_legal,
+                        false => K::claim(marks, place, old.len() + len + new),
+                    };
                     window[new] = next;
-                    new += usize::from(is_new);
+                    new += usize::from(is_kept);
                     Flow::Continue(())
                 },
             );
