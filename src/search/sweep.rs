@@ -20,7 +20,7 @@ use std::ops::Range;
 use super::batch::keep_branch_free;
 use super::index::place_among;
 use super::link::SIBLING;
-use super::marking::Marking;
+use super::marking::{Marking, Sifted};
 use super::store::Store;
 use crate::rules::{DEAD_END, Flow, Rules, is_chosen_without_branch, rarely};
 
@@ -95,7 +95,7 @@ pub(super) fn first_goal<S>(states: &[S], rules: &impl Rules<S>) -> Option<usize
 /// Expands some of the states before `until`, and goes on to no layer that holds a goal.
 ///
 /// It stops before a state with a successor that has no slot or finds no room, though others may
-/// have been stored. Only if the rules are `STILL` may `until` lie beyond the layer.
+/// have been stored. Only under rules that never change may `until` lie beyond the layer.
 #[inline(always)]
 pub(super) fn sweep<S: Clone, M, K: Marking<M>, R: Rules<S>>(
     store: &mut Store<S, u32, M>,
@@ -107,26 +107,25 @@ pub(super) fn sweep<S: Clone, M, K: Marking<M>, R: Rules<S>>(
     let (known, marks) = (store.states.len(), K::cells(&mut store.index));
     let mut padded = Padded::new(&mut store.states, &mut store.links, front.reach());
     let Padded { states, parents, len } = &mut padded;
+    let mut all_kept = 0;
     loop {
         let ((old, spare), end) = (states.split_at_mut(*len), front.layer_end.min(until));
         let (sources, parents) = (front.next..end, &mut parents[*len..]);
-        let (done, mut new) = match front.is_wide {
+        let (done, kept) = match front.is_wide {
             false => run::<S, M, K, R, false>(rules, old, sources, spare, parents, marks, marking),
             true => run::<S, M, K, R, true>(rules, old, sources, spare, parents, marks, marking),
         };
-        front.next += done;
-        let mut is_full = new + WINDOW > spare.len();
-        front.is_wide |= front.next < end && new >= WINDOW && !is_full;
-        if R::IS_SLOT_APART {
-            let (made, sifted) =
-                (new, marking.sift(marks, rules, &mut spare[..new], parents, *len));
-            new = sifted.new;
-            if sifted.seen < made {
-                (front.next, is_full) = (parents[sifted.seen] as usize, false);
-            }
-        }
-        *len += new;
-        if R::IS_SLOT_APART && is_full && front.next < end && *len + REFILL <= states.len() {
+        let is_full = kept + WINDOW > spare.len();
+        front.is_wide |= front.next + done < end && kept >= WINDOW && !is_full;
+        let Sifted { seen, new } = match R::IS_SLOT_APART {
+            true => marking.sift(marks, rules, &mut spare[..kept], parents, *len),
+            false => Sifted { seen: kept, new: kept },
+        };
+        front.next = if seen < kept { parents[seen] as usize } else { front.next + done };
+        (*len, all_kept) = (*len + new, all_kept + seen);
+        // A state whose successors fill all the padding would do so again.
+        let can_refill = is_full && done > 0 && seen == kept && *len + REFILL <= states.len();
+        if can_refill && front.next < end {
             continue;
         }
         let goes_on = front.next == end && end < until.min(*len);
@@ -135,8 +134,7 @@ pub(super) fn sweep<S: Clone, M, K: Marking<M>, R: Rules<S>>(
         }
         (front.layer_end, front.unreported) = (*len, front.unreported + 1);
     }
-    let wanted = (*len - known) * if R::IS_SLOT_APART { 4 } else { 2 };
-    front.pace = (wanted + WINDOW).max(front.pace / 2).min(PADDING);
+    front.pace = (all_kept + *len - known + WINDOW).max(front.pace / 2).min(PADDING);
 }
 
 /// Expands `sources` among the `old` states, and tells how many it did and how many successors it kept.

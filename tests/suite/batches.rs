@@ -6,7 +6,7 @@ use std::fmt::Debug;
 use std::hash::Hash;
 
 use fastrand::Rng;
-use gridseek::{Astar, Bfs, Cycle, Search, Slot, State, Timeline};
+use gridseek::{Astar, Bfs, Cycle, Rules, Search, Slot, State, Timeline};
 
 use crate::graphs::Slots;
 use crate::{for_seeds, pick, resumed};
@@ -85,6 +85,7 @@ impl<B: Ballast> State<Moment<'_>> for Node<B> {
     }
 
     fn slot(&self, moment: &Moment<'_>) -> Option<Slot> {
+        assert_ne!((self.0 + 1) % 3, moment.1, "a frame is asked only about states that it holds");
         self.slot(moment.0)
     }
 }
@@ -192,30 +193,65 @@ fn neither_slots_nor_pauses_nor_the_size_of_a_state_change_a_solution() {
     });
 }
 
+/// Legal moves alone, with a slot for each node, and nodes that must not be expanded.
+struct Ladder {
+    edges: Vec<[u32; 4]>,
+    goal: u32,
+    is_beyond: Vec<bool>,
+}
+
+impl State<Ladder> for u32 {
+    type Move = u32;
+
+    fn moves(&self, ladder: &Ladder) -> impl IntoIterator<Item = u32> {
+        assert!(!ladder.is_beyond[*self as usize]);
+        ladder.edges[*self as usize]
+    }
+
+    fn apply(&self, _: &Ladder, to: u32) -> Option<u32> {
+        Some(to)
+    }
+
+    fn is_goal(&self, ladder: &Ladder) -> bool {
+        *self == ladder.goal
+    }
+
+    fn slot(&self, ladder: &Ladder) -> Option<Slot> {
+        Some(Slot::new(*self as usize, ladder.edges.len()))
+    }
+}
+
 #[test]
 fn bfs_counts_its_layers_and_expands_none_beyond_the_goal_or_the_bound() {
+    fn outcome<R: Rules<u32>>(
+        search: Search<R, u32>,
+        most: u64,
+        pause: u64,
+    ) -> (Option<u64>, u64, bool) {
+        let mut run = search.within_moves(most).max_expansions(pause).run(Bfs::new());
+        let found = resumed(|| run.solve()).unwrap().map(|found| found.len() as u64);
+        (found, run.stats().reached, run.stats().cut_off)
+    }
     for_seeds(400, |rng| {
         let (count, reach) = (rng.u32(2..3000), pick(rng, &[2, 5, 40]));
-        let edges = |from: u32| [0; 3].map(|_| (from + rng.u32(..reach)).saturating_sub(1) % count);
+        let edges = |from: u32| {
+            let steps = [rng.u32(..reach), rng.u32(..reach), rng.u32(..reach), 2];
+            steps.map(|step| (from + step).saturating_sub(1) % count)
+        };
         let edges: Vec<_> = (0..count).map(edges).collect();
-        let onward = |from: u32| edges[from as usize].into_iter().chain([(from + 1) % count]);
-        let depths = dijkstra(edges.len(), 0, |from| onward(from).map(|to| (to, 1)).collect());
+        let depths = dijkstra(edges.len(), 0, |from| edges[from as usize].map(|to| (to, 1)).into());
         let (goal, depth) = (rng.u32(..count), |node: u32| depths[node as usize].unwrap());
         let most =
             pick(rng, &[depth(goal) / 2, depth(goal).saturating_sub(1), depth(goal), u64::MAX]);
-        let last = depth(goal).min(most);
-        let successors = |&from: &u32| {
-            assert!(depth(from) < last);
-            onward(from)
-        };
-        let mut run = Search::from_successors(0, successors, |&node| node == goal)
-            .slots(|&node| Slot::new(node as usize, count as usize))
-            .within_moves(most)
-            .max_expansions(pick(rng, &[1, 7, 300, u64::MAX]))
-            .run(Bfs::new());
-        let found = resumed(|| run.solve()).unwrap().map(|found| found.len() as u64);
-        assert_eq!(found, Some(depth(goal)).filter(|&depth| depth <= most));
-        assert_eq!((run.stats().reached, run.stats().cut_off), (last, found.is_none()));
+        let (last, pause) = (depth(goal).min(most), pick(rng, &[1, 7, 300, u64::MAX]));
+        let is_beyond = (0..count).map(|node| depth(node) >= last).collect();
+        let ladder = &Ladder { edges, goal, is_beyond };
+        let onward = |from: &u32| Vec::from_iter(from.moves(ladder));
+        let by_closures = Search::from_successors(0, onward, |&node| node == goal)
+            .slots(|node| node.slot(ladder).unwrap());
+        let expected = (Some(depth(goal)).filter(|&depth| depth <= most), last, depth(goal) > most);
+        assert_eq!(outcome(Search::new(ladder, 0), most, pause), expected);
+        assert_eq!(outcome(by_closures, most, pause), expected);
     });
 }
 
