@@ -5,11 +5,13 @@
 //! neither is taken: each candidate is written to the next free place, and only then is the count
 //! raised, by one or by nothing.
 
+use std::hash::Hash;
 use std::hint::black_box;
 
 use super::index::place_among;
 use super::link::{Link, Stored};
 use super::mark::Mark;
+use super::recent::{is_fresh, keeps_recent};
 use crate::rules::{Flow, Rules, rarely};
 
 /// The places kept ready for plain states. A batch ends once half are filled.
@@ -112,6 +114,7 @@ impl<S: Clone + Eq, L: Link> Batch<S, L> {
 
     /// Makes all the successors, known or not. With `undo`, it drops those that only lead back to
     /// their source's parent: most puzzles can undo a move, and comparing is cheaper than hashing.
+    /// It drops those among the [`recent`](super::recent) states too.
     ///
     /// It stops before a source that is beyond a batch.
     #[inline(always)]
@@ -122,11 +125,14 @@ impl<S: Clone + Eq, L: Link> Batch<S, L> {
         sources: &mut impl Sources<L>,
         limits: Limits,
         undo: bool,
-    ) {
+        recent: &mut [S],
+    ) where
+        S: Hash,
+    {
         let undone = move |link: L| stored.states.get(link.parent() as usize).filter(|_| undo);
         if is_plain::<S>() {
             let places = self.places.get_or_insert_with(|| Places::new(&stored.states[0]));
-            self.len = fill::<_, _, M>(rules, stored, sources, limits, undone, places);
+            self.len = fill::<_, _, M>(rules, stored, sources, limits, undone, recent, places);
             return;
         }
         self.states.clear();
@@ -259,12 +265,13 @@ fn contest<S: Clone, L: Link, M: Mark>(
 
 /// The loop behind [`Batch::gather`] for plain states.
 #[inline(never)]
-fn fill<'a, S: Clone + Eq, L: Link, M: Mark>(
+fn fill<'a, S: Clone + Eq + Hash, L: Link, M: Mark>(
     rules: &impl Rules<S>,
     stored: Stored<'a, S, L>,
     sources: &mut impl Sources<L>,
     limits: Limits,
     undone: impl Fn(L) -> Option<&'a S>,
+    recent: &mut [S],
     places: &mut Places<S, L>,
 ) -> usize {
     let stored = Stored::new(stored.states, stored.links);
@@ -280,22 +287,32 @@ fn fill<'a, S: Clone + Eq, L: Link, M: Mark>(
         // Among many successors, dropping one does not repay comparing them all.
         let undone = undone(link).filter(|_| size_of::<S>() <= 8 || len <= 6 * expanded);
         expanded += 1;
+        if let Some(undone) = undone.filter(|_| keeps_recent::<S, L>()) {
+            is_fresh(recent, undone);
+        }
+        // Where the user's iterator is not inlined, what is moved in here stays in registers.
+        let (met, places, count) = (&mut *recent, &mut *places, &mut end);
         let flow = rules.attempt::<true>(
             &stored.states[at],
             None,
             #[inline(always)]
-            |_, next, step, is_legal| {
-                let link = onward(link, at, step, limits.cost)?;
+            move |_, next, step, is_legal| {
+                let (link, end) = (onward(link, at, step, limits.cost)?, *count);
                 if end >= PLACES {
                     return rarely(Flow::Break(()));
                 }
-                let is_kept = is_legal & (Some(&next) != undone);
+                let may_be_new = match keeps_recent::<S, L>() {
+                    true => is_fresh(met, &next),
+                    false => Some(&next) != undone,
+                };
                 (places.states[end], places.links[end]) = (next, link);
-                end += usize::from(is_kept);
+                *count = end + usize::from(is_legal & may_be_new);
                 Flow::Continue(())
             },
         );
         if flow.is_break() {
+            // This source's successors have been met, but stay out of the batch.
+            recent.fill(stored.states[at].clone());
             return rarely(len);
         }
         len = end;

@@ -27,6 +27,7 @@ mod pages;
 mod preorder;
 mod queue;
 mod reachable;
+mod recent;
 mod replay;
 mod run;
 mod slot_set;

@@ -12,6 +12,7 @@ use super::heap::HeapEstimate;
 use super::index::{Index, place_among};
 use super::link::{Link, SIBLING, Stored, Way};
 use super::mark::Mark;
+use super::recent::{keeps_recent, make_places};
 use super::{NONE, SearchError, Slice};
 use crate::rules::{Cycle, Rules, Slot};
 
@@ -42,6 +43,8 @@ pub(super) struct Store<S, L, M> {
     hashes: Vec<u64>,
     /// Whether the last hashed batch held many new states and many known ones.
     is_mixed: bool,
+    /// The places of the [`recent`](super::recent) states.
+    recent: Vec<S>,
 }
 
 impl<S, L, M> Default for Store<S, L, M> {
@@ -55,6 +58,7 @@ impl<S, L, M> Default for Store<S, L, M> {
             heap: HeapEstimate::default(),
             hashes: Vec::new(),
             is_mixed: true,
+            recent: Vec::new(),
         }
     }
 }
@@ -67,7 +71,7 @@ impl<S, L, M: Mark> Store<S, L, M> {
 
     #[inline]
     pub fn bytes(&self) -> usize {
-        self.states.capacity() * size_of::<S>()
+        (self.states.capacity() + self.recent.capacity()) * size_of::<S>()
             + self.links.capacity() * size_of::<L>()
             + self.index.bytes()
             + self.heap.bytes
@@ -102,6 +106,7 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
     pub fn clear(&mut self, slot: Option<Slot>, cycle: Cycle) {
         self.states.clear();
         self.links.clear();
+        self.recent.clear();
         self.index.reset(slot, cycle);
         (self.heap, self.due) = (HeapEstimate::default(), 0);
     }
@@ -197,7 +202,11 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
             return;
         }
         if !self.index.dense {
-            batch.gather::<M>(rules, stored, sources, limits, self.index.is_still());
+            let is_still = self.index.is_still();
+            if keeps_recent::<S, L>() && is_still {
+                make_places(&mut self.recent, &self.states);
+            }
+            batch.gather::<M>(rules, stored, sources, limits, is_still, &mut self.recent);
             self.visit_batch(batch, rules);
         } else if L::HAS_COST && is_plain::<S>() && !cfg!(debug_assertions) {
             batch.contest(rules, stored, sources, limits, self.index.page_mut());
