@@ -21,7 +21,8 @@ pub trait Rules<S> {
     /// The puzzle's moves.
     type Move: Clone;
 
-    /// Whether slots are asked of another closure or frame than moves are.
+    /// Whether slots are best asked in a loop of their own, as they are of most other closures and
+    /// frames than those of the moves. It changes only speed.
     #[doc(hidden)]
     const IS_SLOT_APART: bool = false;
 

@@ -132,13 +132,17 @@ impl<S: Clone + Eq + Hash, M: Mark> Layers<S, M> {
         if fits_set && index.slots > 0 && index.is_bare() && self.sweep_set(until, rules, memory) {
             return;
         }
-        let (store, Front { next, layer_end, .. }) = (&mut self.store, self.front);
+        let (store, Front { next, layer_end, sweep_from, .. }) = (&mut self.store, self.front);
         let mut waiting = Waiting { next, end: until.min(layer_end) };
         if !store.index.dense {
             if !is_plain::<S>() || waiting.end - next >= FEW {
                 store.expand_many(&mut self.batch, rules, &mut waiting, u64::MAX);
             }
-        } else if is_plain::<S>() && !cfg!(debug_assertions) && until - next >= FEW {
+        } else if is_plain::<S>()
+            && !cfg!(debug_assertions)
+            && until - next >= FEW
+            && next >= sweep_from
+        {
             sweep(store, InArray, rules, &mut self.front, until);
             if self.front.next > next {
                 return;

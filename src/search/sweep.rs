@@ -38,6 +38,8 @@ pub(super) struct Front {
     pub layer_end: usize,
     /// How many layers have been finished on the way, and not yet reported.
     pub unreported: u64,
+    /// The states before this one are expanded one by one.
+    pub sweep_from: usize,
     /// How much padding the next sweep is likely to use.
     pace: usize,
     /// Whether one window has proved too few. The loop that can take more is a little slower.
@@ -48,7 +50,7 @@ impl Front {
     /// Before a first layer of this many states.
     #[inline]
     pub fn new(starts: usize) -> Self {
-        Self { next: 0, layer_end: starts, unreported: 0, pace: 64, is_wide: false }
+        Self { next: 0, layer_end: starts, unreported: 0, sweep_from: 0, pace: 64, is_wide: false }
     }
 
     /// The most states that the next sweep can add.
@@ -121,7 +123,12 @@ pub(super) fn sweep<S: Clone, M, K: Marking<M>, R: Rules<S>>(
             true => marking.sift(marks, rules, &mut spare[..kept], parents, *len),
             false => Sifted { seen: kept, new: kept },
         };
-        front.next = if seen < kept { parents[seen] as usize } else { front.next + done };
+        front.next += done;
+        if seen < kept {
+            // The work from a successor without a slot on is lost. Such losses must stay a small share.
+            let (from, lost) = (parents[seen] as usize, front.next + 1 - parents[seen] as usize);
+            (front.next, front.sweep_from) = rarely((from, from + 8 * lost));
+        }
         (*len, all_kept) = (*len + new, all_kept + seen);
         // A state whose successors fill all the padding would do so again.
         let can_refill = is_full && done > 0 && seen == kept && *len + REFILL <= states.len();

@@ -2,8 +2,9 @@
 //! of a level to be worth its work.
 //!
 //! Most cells there have one way on, which a walker finds in a table. It leaves no mark on them, so
-//! no step waits for another's store. Only forks, starts and goals are marked. Two walkers that meet
-//! in a corridor pass each other, and each ends at the fork that the other came from.
+//! no step waits for another's store. It marks only where it must stop, mostly at forks and dead ends.
+//! Two walkers that meet in a corridor pass each other, and each ends at the fork that the other came
+//! from.
 
 use std::hint::select_unpredictable;
 

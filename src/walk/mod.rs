@@ -15,7 +15,7 @@
 //! | rules | method |
 //! | --- | --- |
 //! | four ways, every step alike | breadth first, 64 cells to a word |
-//! | the same in a maze of one-cell corridors with few loops | breadth first, with a branch and a mark only at forks |
+//! | the same in a maze of one-cell corridors with few loops | breadth first, with no branch and no mark along a corridor |
 //! | eight ways, every step alike, one goal | jump-point search on rows of bits |
 //! | four ways, weights from 1 to 255 | A* without branches, a word to a cell |
 //! | anything else | A* over a flat array, with a radix queue |

@@ -1,5 +1,6 @@
 //! Searches wide enough to be expanded in batches, with every kind of state that is treated apart.
 
+use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::fmt::Debug;
@@ -320,4 +321,23 @@ fn bfs_finds_the_same_route_however_sparse_the_slots_are() {
         assert_eq!(resumed(|| run.solve()), Ok(Some(plain)));
         assert!(run.stats().states <= count as usize);
     });
+}
+
+#[test]
+fn successors_without_slots_cost_few_repeated_expansions() {
+    const STATES: u32 = 100_001;
+    for void_every in [1, 7, 100, 5000] {
+        let calls = Cell::new(0);
+        let onward = |&from: &u32| {
+            calls.set(calls.get() + 1);
+            if from == 0 { 1..1001 } else { from + 1000..STATES.min(from + 1001) }
+        };
+        let slot = |&at: &u32| {
+            let is_void = at > 0 && at.is_multiple_of(void_every);
+            Slot::new(if is_void { STATES } else { at } as usize, STATES as usize)
+        };
+        let mut run = Search::from_successors(0, onward, |_| false).slots(slot).run(Bfs::new());
+        assert_eq!((run.solve(), run.stats().states), (Ok(None), STATES as usize));
+        assert!(calls.get() < STATES + STATES / 4, "{} calls", calls.get());
+    }
 }
