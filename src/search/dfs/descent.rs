@@ -40,7 +40,7 @@ pub(super) struct Limits {
 /// What tells an ordinary state from one that needs a closer look.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Descent {
-    /// The pass's ceiling, but less than a sum that has saturated.
+    /// The pass's exact ceiling.
     ceiling: u64,
     /// The sum of any node's cost and room: the ceiling, unless the root is a scout that costs more.
     whole: u64,
@@ -105,7 +105,7 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
             limits.too_deep = limits.too_deep.min(DEEP + 1);
         }
         self.descent = Descent {
-            ceiling: self.passes.ceiling.min(u64::MAX - 1),
+            ceiling: self.passes.exact_ceiling(),
             whole: cost + root.room,
             first_address: std::ptr::from_ref(root).addr(),
             limits,
@@ -248,7 +248,7 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
     ) -> Flow {
         let least = self.cost_of(parent).saturating_add(step).saturating_add(bound);
         if parent.has_just_seen(&node.state)
-            || least > self.descent.ceiling && !self.weigh(parent, step, bound)
+            || least > self.descent.ceiling && !self.weigh(parent, step, bound, least)
         {
             return Flow::Continue(());
         }
@@ -296,7 +296,7 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
 
     /// Whether a route goes on, if it may be the least cut off, a scout's, or add up to all of `u64`.
     #[inline(always)]
-    fn weigh<R>(&mut self, parent: &Node<'_, R, S, M>, step: u64, bound: u64) -> bool {
+    fn weigh<R>(&mut self, parent: &Node<'_, R, S, M>, step: u64, bound: u64, least: u64) -> bool {
         if bound == DEAD_END {
             return false;
         }
@@ -305,7 +305,6 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         if !fits && !self.beyond_u64 {
             return false;
         }
-        let least = self.cost_of(parent).saturating_add(step).saturating_add(bound);
         if self.passes.admits(least) {
             self.halt(parent);
         }

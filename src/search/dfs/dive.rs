@@ -125,7 +125,7 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         }
         let (held, mut path) = (self.waiting.len(), std::mem::take(&mut self.path));
         let Some(before) = path.last().or_else(|| search.starts().next()) else { return };
-        let room = self.passes.ceiling.min(u64::MAX - 1).saturating_sub(cost);
+        let room = self.passes.exact_ceiling().saturating_sub(cost);
         let root = Node { rules: &search.rules, state, by, room, depth, before, parent: None };
         self.descend_from(&root, cost, limits);
         let state = root.state;

@@ -88,6 +88,12 @@ impl Passes {
         self.scouts.recall();
     }
 
+    /// The ceiling, but less than a sum that has saturated.
+    #[inline(always)]
+    pub fn exact_ceiling(&self) -> u64 {
+        self.ceiling.min(u64::MAX - 1)
+    }
+
     /// How far above the ceiling a route may be and still be the least that is cut off.
     #[inline]
     pub fn window(&self) -> u64 {
