@@ -102,7 +102,8 @@ impl Corridors {
     #[inline(always)]
     fn cell(&mut self, open: &BitGrid, place: usize) -> u8 {
         if self.cells[place] & WAYS == 0 {
-            rarely(self.survey(open, self.pos(place)));
+            rarely(());
+            self.survey(open, self.pos(place));
         }
         self.cells[place]
     }
