@@ -12,7 +12,7 @@ use super::index::place_among;
 use super::link::{Link, Stored};
 use super::mark::Mark;
 use super::recent::{is_fresh, keeps_recent};
-use crate::rules::{Flow, Rules, rarely};
+use crate::rules::{Flow, Rules, is_chosen_without_branch, rarely};
 
 /// The places kept ready for plain states. A batch ends once half are filled.
 const PLACES: usize = 256;
@@ -285,7 +285,8 @@ fn fill<'a, S: Clone + Eq + Hash, L: Link, M: Mark>(
         let Some(at) = rest.next::<S, M>(stored, &[], rules) else { break rarely(()) };
         let (link, mut end) = (stored.links[at], len);
         // Among many successors, dropping one does not repay comparing them all.
-        let undone = undone(link).filter(|_| size_of::<S>() <= 8 || len <= 6 * expanded);
+        let undone =
+            undone(link).filter(|_| is_chosen_without_branch::<S>() || len <= 6 * expanded);
         expanded += 1;
         if let Some(undone) = undone.filter(|_| keeps_recent::<S, L>()) {
             is_fresh(recent, undone);

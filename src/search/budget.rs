@@ -27,6 +27,14 @@ pub struct Budget {
     pub cancel: Option<Arc<AtomicBool>>,
 }
 
+impl Budget {
+    /// Whether there is a clock or a flag to look at between slices.
+    #[inline]
+    fn is_watched(&self) -> bool {
+        self.time.is_some() || self.cancel.is_some()
+    }
+}
+
 impl Default for Budget {
     #[inline]
     fn default() -> Self {
@@ -94,8 +102,6 @@ pub(crate) struct Meter {
     budget: Budget,
     spent: u64,
     slice: u64,
-    /// Whether there is a clock or a flag to look at between slices.
-    is_watched: bool,
     /// When the first slice began, and the latest.
     clock: Option<(Instant, Instant)>,
 }
@@ -109,15 +115,14 @@ impl Meter {
 
     #[inline]
     pub fn new(budget: &Budget) -> Self {
-        let is_watched = budget.time.is_some() || budget.cancel.is_some();
-        let slice = if is_watched { 1 } else { Self::LONG_SLICE };
-        Self { budget: budget.clone(), spent: 0, slice, is_watched, clock: None }
+        let slice = if budget.is_watched() { 1 } else { Self::LONG_SLICE };
+        Self { budget: budget.clone(), spent: 0, slice, clock: None }
     }
 
     /// The same meter, for a search whose progress is not reported, and which can pause less often.
     #[inline]
     pub fn unreported(mut self) -> Self {
-        self.slice *= if self.is_watched { 1 } else { 16 };
+        self.slice *= if self.budget.is_watched() { 1 } else { 16 };
         self
     }
 
@@ -137,7 +142,7 @@ impl Meter {
         let open_ended = self.budget.expansions.is_none() && self.budget.time.is_none();
         let is_hurried = self.budget.time.is_some_and(|time| time < Duration::from_secs(1));
         loop {
-            if self.is_watched {
+            if self.budget.is_watched() {
                 self.watch()?;
             }
             let granted = self.slice.min(limit - self.spent);
