@@ -256,7 +256,7 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
         if is_spent || step == 0 || step > parent.room || node.rules.is_goal(&node.state) {
             return self.stop(parent, node, step, bound);
         }
-        if self.memo.wake(self.expansions) {
+        if self.memo.wake(self.expansions, self.passes.is_bushy()) {
             self.plan(node.depth);
         }
         if self.wants_table(least, node.depth) {

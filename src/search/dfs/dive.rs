@@ -81,7 +81,7 @@ impl<S: Clone + Eq + Hash, M: Clone> Dfs<S, M> {
                 return Ok(Poll::Ready(false));
             }
             self.free_moves |= is_free;
-            self.memo.wake(self.expansions);
+            self.memo.wake(self.expansions, self.passes.is_bushy());
             if self.wants_table(least, depth as u32) {
                 match self.look_up(self.passes.label(cost, depth as u32), search, slice) {
                     Poll::Pending => return Ok(Poll::Pending),

@@ -4,7 +4,8 @@
 //! is nearly a tree it only costs time. So it runs on credit: a lookup costs one and a hit earns
 //! several. Out of credit it rests until the search has doubled, then gets a share of all the work
 //! so far. That share grows without end, so a table that is needed always ends up in use.
-//! The few states near the root of a bushy tree are looked up regardless.
+//! The few states near the root of a bushy tree are looked up regardless. That catches the repeats that
+//! matter most, so there the share is smaller.
 
 use std::hash::Hash;
 
@@ -75,9 +76,6 @@ pub(super) struct Memo<S> {
     /// The memory budget under which it is full, if it is.
     full_under: Option<usize>,
     credit: u64,
-    /// What lookups made while it rested have lost. They show the same, so twice that comes off
-    /// its next share.
-    debt: u64,
     /// The count of expansions at which a resting table wakes.
     pub wake_at: u64,
     pub lookups: u64,
@@ -93,7 +91,6 @@ impl<S> Default for Memo<S> {
             owners: FxHashMap::default(),
             full_under: None,
             credit: 0,
-            debt: 0,
             wake_at: 0,
             lookups: 0,
             repeats: 0,
@@ -116,7 +113,7 @@ impl<S: Clone + Eq + Hash> Memo<S> {
         self.store.clear(slot, Cycle::every(1));
         self.rivals.clear();
         self.owners.clear();
-        (self.full_under, self.credit, self.debt, self.wake_at) = (None, 0, 0, 256);
+        (self.full_under, self.credit, self.wake_at) = (None, 0, 256);
         (self.lookups, self.repeats) = (0, 0);
     }
 
@@ -133,24 +130,13 @@ impl<S: Clone + Eq + Hash> Memo<S> {
 
     /// Gives the table its share if that is due, and tells whether it was.
     #[inline(always)]
-    pub fn wake(&mut self, expansions: u64) -> bool {
+    pub fn wake(&mut self, expansions: u64, is_bushy: bool) -> bool {
         let is_due = expansions >= self.wake_at;
         if is_due {
-            let share = share_of(expansions);
-            self.credit += share.saturating_sub(2 * std::mem::take(&mut self.debt)).max(share / 8);
+            self.credit += share_of(expansions) / if is_bushy { 8 } else { 1 };
             self.wake_at = expansions * 2;
         }
         is_due
-    }
-
-    /// Pays for a lookup. One that was made anyway runs up a debt instead.
-    #[inline]
-    fn settle(&mut self, is_hit: bool) {
-        let earned = u64::from(is_hit) * CREDIT_PER_HIT;
-        match self.credit {
-            0 => self.debt = (self.debt + 1).saturating_sub(earned),
-            _ => self.credit = self.credit - 1 + earned,
-        }
     }
 
     #[inline(always)]
@@ -183,7 +169,9 @@ impl<S: Clone + Eq + Hash> Memo<S> {
     pub fn admit(&mut self, state: &S, label: Label, rules: &impl Rules<S>) -> bool {
         let is_admitted = self.note(state, label, rules);
         self.lookups += 1;
-        self.settle(!is_admitted);
+        if self.has_credit() {
+            self.credit = self.credit - 1 + u64::from(!is_admitted) * CREDIT_PER_HIT;
+        }
         is_admitted
     }
 

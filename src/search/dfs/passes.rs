@@ -59,6 +59,12 @@ impl Passes {
             if self.stride == 0 { u64::MAX } else { expansions + 8 * self.last_work + 64 };
     }
 
+    /// Whether any states count as near the root.
+    #[inline(always)]
+    pub fn is_bushy(&self) -> bool {
+        self.near_root > 0
+    }
+
     /// A way to a state in this pass.
     #[inline(always)]
     pub fn label(&self, cost: u64, depth: u32) -> Label {

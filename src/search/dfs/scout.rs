@@ -26,8 +26,6 @@ pub(super) struct Scouts {
     steps: u64,
     /// It takes a step after each this many scouts.
     ration: u64,
-    /// The count at which it takes the next.
-    due: u64,
 }
 
 impl Scouts {
@@ -40,7 +38,7 @@ impl Scouts {
     /// Starts a pass, after one of `last_work` expansions.
     pub fn begin(&mut self, reach: u64, last_work: u64) {
         self.reach = if last_work < WORTH_SCOUTING { 0 } else { reach };
-        (self.count, self.ration, self.due) = (0, last_work / 6, last_work / 6);
+        (self.count, self.ration) = (0, last_work / 6);
         self.step_to(self.steps.saturating_sub(1));
     }
 
@@ -53,8 +51,7 @@ impl Scouts {
     #[cold]
     pub fn pay(&mut self) {
         self.count += 1;
-        if self.count == self.due {
-            self.due += self.ration;
+        if self.count.is_multiple_of(self.ration) {
             self.step_to(self.steps + 1);
         }
     }
