@@ -2,12 +2,17 @@
 //!
 //! Whether a state is new cannot be guessed, but the first look at its bucket nearly always settles
 //! it. For small states that look takes no branch, and the rest are probed in full.
+//!
+//! In a large table, the bucket and then the state that it names are two waits for memory. Each is asked
+//! for some states early, so that the waits overlap the work on those.
 
 use std::hint::black_box;
 
+use prefetch_index::prefetch_index;
+
 use super::batch::{Batch, is_plain, keep_branch_free};
 use super::link::Link;
-use super::table::{Bucket, Buckets, Entry};
+use super::table::{AHEAD, Bucket, Buckets, Entry};
 use crate::rules::rarely;
 
 /// Whether a successor's source was beaten within its own batch. One by one, that source would not
@@ -50,10 +55,44 @@ fn enter<S: Eq, L: Link>(
     !is_orphan(link, links) && claim(buckets, probed, hash, link, links).is_ok()
 }
 
+/// Asks for what the states after the first of these `hashes` will need.
+#[inline(always)]
+fn look_ahead<S, L: Link>(
+    buckets: &Buckets<&mut [Bucket]>,
+    hashes: &[u64],
+    states: &[S],
+    links: &[L],
+) {
+    if let Some(&hash) = hashes.get(AHEAD) {
+        buckets.prefetch(hash);
+    }
+    if let Some(&hash) = hashes.get(AHEAD / 3) {
+        let number = buckets.glance(hash, 0).number;
+        prefetch_index(states, number);
+        if L::HAS_COST {
+            prefetch_index(links, number);
+        }
+    }
+}
+
 /// Moves the new states of a batch into a store whose table has room for them all. Unless new
 /// and known states are `is_mixed`, a branch is easily guessed, and cheaper.
-#[inline(never)]
+#[inline(always)]
 pub(super) fn add_batch<S: Clone + Eq, L: Link>(
+    buckets: Buckets<&mut [Bucket]>,
+    batch: &mut Batch<S, L>,
+    hashes: &[u64],
+    is_mixed: bool,
+    states: &mut Vec<S>,
+    links: &mut Vec<L>,
+) {
+    let add = if buckets.is_large() { add::<S, L, true> } else { add::<S, L, false> };
+    add(buckets, batch, hashes, is_mixed, states, links);
+}
+
+/// Even the test for whether to look ahead would slow a small search by a twentieth.
+#[inline(never)]
+fn add<S: Clone + Eq, L: Link, const IS_LARGE: bool>(
     mut buckets: Buckets<&mut [Bucket]>,
     batch: &mut Batch<S, L>,
     hashes: &[u64],
@@ -61,16 +100,20 @@ pub(super) fn add_batch<S: Clone + Eq, L: Link>(
     states: &mut Vec<S>,
     links: &mut Vec<L>,
 ) {
+    buckets.prefetch_all(hashes.iter().copied().take(if IS_LARGE { AHEAD } else { usize::MAX }));
     if size_of::<S>() <= 64 && is_mixed {
         let known = states.len();
         batch.append_to(states, links);
-        let len = sift(buckets, hashes, known, states, links);
+        let len = sift::<S, L, IS_LARGE>(buckets, hashes, known, states, links);
         states.truncate(len);
         return links.truncate(len);
     }
     batch.drain(
         #[inline(always)]
         |at, state, link| {
+            if IS_LARGE {
+                look_ahead(&buckets, &hashes[at..], states, links);
+            }
             if enter(&mut buckets, (&state, link, hashes[at]), states, links) {
                 states.push(state);
                 links.push(link);
@@ -81,7 +124,7 @@ pub(super) fn add_batch<S: Clone + Eq, L: Link>(
 
 /// Moves up the new ones among the states from `known` on, and returns where they end.
 #[inline(never)]
-fn sift<S: Clone + Eq, L: Link>(
+fn sift<S: Clone + Eq, L: Link, const IS_LARGE: bool>(
     mut buckets: Buckets<&mut [Bucket]>,
     hashes: &[u64],
     known: usize,
@@ -90,6 +133,9 @@ fn sift<S: Clone + Eq, L: Link>(
 ) -> usize {
     let (links, mut len, never) = (&mut links[..states.len()], known, black_box(usize::MAX));
     for (at, &hash) in (known..states.len()).zip(hashes) {
+        if IS_LARGE {
+            look_ahead(&buckets, &hashes[at - known..], states, links);
+        }
         let (state, link) = (&states[at], links[at]);
         // With no likely match, a state is compared with itself, so that the answer is nearly
         // always the same.

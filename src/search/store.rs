@@ -217,14 +217,12 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
     /// Adds the new states of a batch to the table.
     #[inline(always)]
     fn visit_batch(&mut self, batch: &mut Batch<S, L>, rules: &impl Rules<S>) {
-        // Reading all the buckets first makes their cache misses overlap.
         let mut hashes = std::mem::take(&mut self.hashes);
         hashes.clear();
         hashes.extend(batch.get().states.iter().map(
             #[inline(always)]
             |state| self.index.hash(state, rules),
         ));
-        self.index.table.buckets().prefetch(hashes.iter().copied());
         let known = self.len();
         let is_simple = !cfg!(debug_assertions) && self.index.is_still();
         if is_simple && !self.index.is_crowded(self.len() + hashes.len()) {
@@ -236,15 +234,17 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
                 &mut self.states,
                 &mut self.links,
             );
+        } else {
+            self.index.table.buckets().prefetch_all(hashes.iter().copied());
+            batch.drain(
+                #[inline(always)]
+                |place, state, link| {
+                    if !is_orphan(link, &self.links) {
+                        self.visit_hashed(hashes[place], state, link, rules);
+                    }
+                },
+            );
         }
-        batch.drain(
-            #[inline(always)]
-            |place, state, link| {
-                if !is_orphan(link, &self.links) {
-                    self.visit_hashed(hashes[place], state, link, rules);
-                }
-            },
-        );
         let new = self.len() - known;
         self.is_mixed = 6 * new.min(hashes.len() - new) > hashes.len();
         self.hashes = hashes;

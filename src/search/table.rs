@@ -12,6 +12,7 @@ use std::hash::{BuildHasher, Hash};
 use std::hint::select_unpredictable;
 use std::ops::Deref;
 
+use prefetch_index::prefetch_index;
 use rustc_hash::FxBuildHasher;
 
 use super::pages::{HUGE, Pages};
@@ -20,6 +21,8 @@ use super::pages::{HUGE, Pages};
 pub(super) const BUCKET: usize = 32;
 pub(super) type Bucket = [u8; BUCKET];
 const ENTRIES: usize = 6;
+/// How many states ahead of its turn a bucket is asked for.
+pub(super) const AHEAD: usize = 32;
 /// A one in each tag.
 const ONES: u64 = 0x0101_0101_0101;
 
@@ -189,11 +192,23 @@ impl<B: Deref<Target = [Bucket]>> Buckets<B> {
         if place + 1 == self.0.len() { 0 } else { place + 1 }
     }
 
-    /// Reads the buckets where these hashes belong. The reads do not wait for each other.
+    /// Whether the buckets and their states have outgrown the processor's own caches by far.
+    #[inline(always)]
+    pub fn is_large(&self) -> bool {
+        self.0.len() > 1 << 16
+    }
+
+    /// Asks for the bucket where a hash belongs, and does not wait for it.
+    #[inline(always)]
+    pub fn prefetch(&self, hash: u64) {
+        prefetch_index(&*self.0, self.home(hash));
+    }
+
+    /// Asks for many buckets, unless there are so few that they are at hand.
     #[inline]
-    pub fn prefetch(&self, hashes: impl Iterator<Item = u64>) {
+    pub fn prefetch_all(&self, hashes: impl Iterator<Item = u64>) {
         if self.0.len() > 1 << 12 {
-            std::hint::black_box(hashes.fold(0, |all, hash| all ^ self.0[self.home(hash)][0]));
+            hashes.for_each(|hash| self.prefetch(hash));
         }
     }
 

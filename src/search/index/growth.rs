@@ -6,7 +6,7 @@ use super::{Index, SMALL_ARRAY, place_among};
 use crate::rules::Rules;
 use crate::search::link::{Link, Stored};
 use crate::search::mark::Mark;
-use crate::search::table::{BUCKET, Table};
+use crate::search::table::{AHEAD, BUCKET, Table};
 use crate::search::{SearchError, Slice, can_allocate};
 
 /// Clearing this many bytes of the array costs about as much as hashing one state.
@@ -159,7 +159,7 @@ impl<M: Mark> Index<M> {
             return false;
         }
         let (mut at, end, mut batch) =
-            (from, states.len().min(from.saturating_add(most)), [(0, 0); 32]);
+            (from, states.len().min(from.saturating_add(most)), [(0, 0); 8 * AHEAD]);
         while at < end {
             let next_layer = self.layers.get(self.layers.partition_point(|layer| layer.0 <= at));
             let until = next_layer.map_or(end, |layer| layer.0.min(end)).min(at + batch.len());
@@ -183,8 +183,12 @@ impl<M: Mark> Index<M> {
                 self.start_table(batch[0].1, states.len());
             }
             let mut buckets = self.table.buckets_mut();
-            buckets.prefetch(batch[..hashed].iter().map(|&(hash, _)| hash));
-            batch[..hashed].iter().for_each(|&(hash, number)| buckets.add(hash, number));
+            let mut early = batch[..hashed].iter().map(|&(hash, _)| hash);
+            early.by_ref().take(AHEAD).for_each(|hash| buckets.prefetch(hash));
+            for &(hash, number) in &batch[..hashed] {
+                buckets.prefetch(early.next().unwrap_or(hash));
+                buckets.add(hash, number);
+            }
             at = until;
         }
         self.rebuilding = (end < states.len()).then_some(end);
