@@ -341,3 +341,33 @@ fn successors_without_slots_cost_few_repeated_expansions() {
         assert!(calls.get() < STATES + STATES / 4, "{} calls", calls.get());
     }
 }
+
+/// From about 250,000 states, a batch is added by loops that look ahead.
+#[test]
+fn a_large_table_keeps_every_state_at_its_least_distance() {
+    const COUNT: u32 = 400_000;
+    fn check<B: Ballast>(edges: &[[(u32, u64); 4]], least: &[Vec<Option<u64>>]) {
+        let onward = |from: &Node<B>| {
+            edges[from.0 as usize].map(|(to, step)| (Node(to, B::default()), step))
+        };
+        let search = || Search::from_weighted(Node::default(), onward, |_| false);
+        for (walk, least) in
+            [search().breadth_first(), search().cheapest_first()].into_iter().zip(least)
+        {
+            let mut found = vec![None; edges.len()];
+            for visit in walk.map(Result::unwrap) {
+                assert_eq!(found[visit.state.0 as usize].replace(visit.distance), None);
+            }
+            assert!(found == *least);
+        }
+    }
+    let mut rng = Rng::with_seed(1);
+    let edges: Vec<_> =
+        (0..COUNT).map(|_| [0; 4].map(|_| (rng.u32(..COUNT), rng.u64(1..=9)))).collect();
+    let least = [1, u64::MAX].map(|most| {
+        let capped = |from| edges[from as usize].map(|(to, step)| (to, step.min(most))).to_vec();
+        dijkstra(edges.len(), 0, capped)
+    });
+    check::<()>(&edges, &least);
+    check::<Vec<u8>>(&edges, &least);
+}
