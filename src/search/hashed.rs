@@ -3,8 +3,8 @@
 //! Whether a state is new cannot be guessed, but the first look at its bucket nearly always settles
 //! it. For small states that look takes no branch, and the rest are probed in full.
 //!
-//! In a large table, the bucket and then the state that it names are two waits for memory. Each is asked
-//! for some states early, so that the waits overlap the work on those.
+//! In a large table, the bucket and then the state that it names are two waits for memory. Both are
+//! prefetched, so that the waits overlap the work on earlier states.
 
 use std::hint::black_box;
 
@@ -55,7 +55,7 @@ fn enter<S: Eq, L: Link>(
     !is_orphan(link, links) && claim(buckets, probed, hash, link, links).is_ok()
 }
 
-/// Asks for what the states after the first of these `hashes` will need.
+/// Prefetches the bucket for a distant one of the coming `hashes`, and the likely state for a nearer one.
 #[inline(always)]
 fn look_ahead<S, L: Link>(
     buckets: &Buckets<&mut [Bucket]>,
@@ -90,7 +90,7 @@ pub(super) fn add_batch<S: Clone + Eq, L: Link>(
     add(buckets, batch, hashes, is_mixed, states, links);
 }
 
-/// Even the test for whether to look ahead would slow a small search by a twentieth.
+/// `IS_LARGE` is a constant, because testing it for each state slows a small search by a twentieth.
 #[inline(never)]
 fn add<S: Clone + Eq, L: Link, const IS_LARGE: bool>(
     mut buckets: Buckets<&mut [Bucket]>,
