@@ -140,9 +140,14 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
     }
 
     #[inline(never)]
+    fn visit_table(&mut self, state: S, link: L, rules: &impl Rules<S>) -> Found {
+        self.visit_hashed(self.index.hash(&state, rules), state, link, rules)
+    }
+
+    #[inline(always)]
     fn visit_aside(&mut self, state: S, link: L, rules: &impl Rules<S>) -> Found {
         if !self.index.is_unindexed(&self.states) {
-            return self.visit_hashed(self.index.hash(&state, rules), state, link, rules);
+            return self.visit_table(state, link, rules);
         }
         match self.index.scan(&state, &self.states) {
             Some(old) if link.cost() >= self.links[old].cost() => return Found::Old(old),
@@ -285,9 +290,8 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
             let parent = parents.find(|&parent| parent != SIBLING)?;
             (parent != NONE).then_some(parent as usize)
         };
-        let back = std::iter::successors(Some(end), parent);
-        let mut route = Vec::with_capacity(back.clone().count());
-        route.extend(back.map(|at| self.states[at].clone()));
+        let mut route = Vec::with_capacity((end + 1).min(1000 / size_of::<S>().max(1)));
+        route.extend(std::iter::successors(Some(end), parent).map(|at| self.states[at].clone()));
         route.reverse();
         route
     }

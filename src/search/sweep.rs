@@ -73,7 +73,10 @@ impl<'a, S: Clone> Padded<'a, S> {
     fn new(states: &'a mut Vec<S>, parents: &'a mut Vec<u32>, padding: usize) -> Self {
         let end = (states.len() + padding).min(states.capacity()).min(parents.capacity());
         let padded = Self { len: states.len(), states, parents };
-        padded.states.resize(end, padded.states[0].clone());
+        // Any states will do, and a block of them is copied faster than one is repeated.
+        while let more @ 1.. = (end - padded.states.len()).min(padded.states.len()).min(128) {
+            padded.states.extend_from_within(..more);
+        }
         padded.parents.resize(end, SIBLING);
         padded
     }

@@ -204,7 +204,7 @@ impl<M: Mark> Index<M> {
     /// The latest number of a state, while there is neither a table nor an array.
     #[inline(always)]
     pub fn scan<S: Eq>(&self, state: &S, states: &[S]) -> Option<usize> {
-        (self.table_first..states.len()).rfind(|&at| states[at] == *state)
+        Some(self.table_first + states[self.table_first..].iter().rposition(|old| old == state)?)
     }
 
     #[inline(always)]
