@@ -67,7 +67,7 @@ fn stated_size(line: Line<'_>) -> Option<(usize, usize)> {
     let text = line.text.trim();
     let (rows, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit())?);
     let rest = rest.trim_start();
-    let cols = rest.strip_prefix(['x', 'X', '×', ',']).unwrap_or(rest).trim_start();
+    let cols = rest.trim_prefix(['x', 'X', '×', ',']).trim_start();
     let number = |digits: &str| {
         let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
         is_number.then(|| digits.parse().unwrap_or(usize::MAX))

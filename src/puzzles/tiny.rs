@@ -56,7 +56,7 @@ impl Tiny {
             let (cols, rest) = number(rest, b'\n')?;
             (size, text) = (Some((rows, cols + 1)), rest);
         }
-        let text = text.strip_suffix(b"\n").unwrap_or(text);
+        let text = text.trim_suffix(b"\n");
         let length = u32::try_from(text.len()).ok().filter(|length| (1..128).contains(length))?;
         // Two overlapping reads cover a text of 64 bytes or more; a shorter one is padded.
         let (head, tail) = match (text.first_chunk::<64>(), text.last_chunk::<64>()) {

@@ -22,15 +22,13 @@ const SECONDS_A_FRAME: f64 = 0.8;
 const PAUSE: (f64, f64) = (1.0, 2.0);
 
 /// Text that stays text inside an element.
-struct Escaped<T>(T);
-
-impl<T: Display> Display for Escaped<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.to_string().chars().try_for_each(|symbol| match symbol {
+fn escaped(text: impl Display) -> impl Display {
+    fmt::from_fn(move |f| {
+        text.to_string().chars().try_for_each(|symbol| match symbol {
             '&' | '<' | '>' | '"' | '\'' => write!(f, "&#{};", u32::from(symbol)),
             _ => f.write_char(printable(symbol)),
         })
-    }
+    })
 }
 
 impl Scene {
@@ -57,7 +55,7 @@ impl Scene {
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img" font-family="sans-serif" font-size="14" text-anchor="middle" fill="{ink}">"#
         )?;
         if let Some(title) = &self.title {
-            writeln!(out, "<title>{}</title>", Escaped(title))?;
+            writeln!(out, "<title>{}</title>", escaped(title))?;
         }
         writeln!(out, r#"<rect width="{width}" height="{height}" rx="6" fill="{PAPER}"/>"#)?;
         if let Some(title) = &self.title {
@@ -65,7 +63,7 @@ impl Scene {
                 out,
                 r#"<text x="{middle}" y="{}" font-weight="bold">{}</text>"#,
                 top - 10,
-                Escaped(title)
+                escaped(title)
             )?;
         }
 
@@ -101,7 +99,7 @@ impl Scene {
                 first,
                 Some(first + run.len()).filter(|&end| end < self.frame_count),
             )?;
-            writeln!(out, "{}</text>", Escaped(&run[0]))?;
+            writeln!(out, "{}</text>", escaped(&run[0]))?;
             first += run.len();
         }
         writeln!(out, "</svg>")
@@ -150,8 +148,7 @@ impl Scene {
         self.write_lifetime(out, from, sprite.gone)?;
         // Moments are counted in half frames. A move that carries on the last needs no new one.
         let (mut moments, mut last_move) = (Vec::<(usize, Offset)>::new(), Offset::STAY);
-        for pair in sprite.keys.windows(2) {
-            let ((_, before), (frame, after)) = (pair[0], pair[1]);
+        for &[(_, before), (frame, after)] in sprite.keys.array_windows() {
             let (this_move, begins) = (after + -before, 2 * (frame - 1));
             if moments.last() != Some(&(begins, before)) {
                 moments.push((begins, before));
@@ -196,7 +193,7 @@ fn write_cells(
         Shape::Letter => {
             write!(out, r#"<g fill="{colour}">"#)?;
             corners.try_for_each(|(x, y)| {
-                write!(out, r#"<text x="{}" y="{}">{}</text>"#, x + 5, y + 8, Escaped(glyph))
+                write!(out, r#"<text x="{}" y="{}">{}</text>"#, x + 5, y + 8, escaped(glyph))
             })?;
             return writeln!(out, "</g>");
         }

@@ -25,6 +25,9 @@ pub(crate) const DEAD_END: u64 = u64::MAX;
 ///
 /// A `None` that the caller tests at once must not pass through here. Some builds inline this too late,
 /// and keep both tests.
+///
+/// With [`std::hint::cold_path`] in its place, users' methods are not inlined, and `astar` takes up to
+/// twice as long.
 #[cold]
 #[inline]
 pub(crate) fn rarely<T>(value: T) -> T {

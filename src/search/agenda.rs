@@ -207,7 +207,7 @@ impl Agenda {
     /// than about a hundredth of the floor may keep their order.
     pub fn rank(&self, head: u32, ways: &mut [Way]) -> u32 {
         const RANKS: usize = 256;
-        let shift = (self.floor / RANKS as u64).checked_ilog2().map_or(0, |log| log + 1);
+        let shift = (self.floor / RANKS as u64).bit_width();
         let (mut ends, mut at) = ([(NONE, NONE); RANKS], head);
         while let Some(&way) = ways.get(at as usize) {
             let (first, last) = &mut ends[(way.cost() >> shift) as usize];

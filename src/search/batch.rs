@@ -77,10 +77,7 @@ impl<S: Clone, L: Link> Places<S, L> {
     #[cold]
     #[inline(never)]
     fn new(filler: &S) -> Box<Self> {
-        Box::new(Self {
-            states: std::array::from_fn(|_| filler.clone()),
-            links: [L::default(); PLACES],
-        })
+        Box::new(Self { states: std::array::repeat(filler.clone()), links: [L::default(); PLACES] })
     }
 }
 

@@ -7,20 +7,22 @@
 /// The bytes in a huge page.
 pub(super) const HUGE: usize = 2 << 20;
 
-#[cfg(target_os = "linux")]
-type Mapping = memmap2::MmapMut;
-#[cfg(not(target_os = "linux"))]
-type Mapping = Box<[u8]>;
+cfg_select! {
+    target_os = "linux" => {
+        type Mapping = memmap2::MmapMut;
 
-#[cfg(target_os = "linux")]
-fn map(bytes: usize) -> Option<Mapping> {
-    let mapping = Mapping::map_anon(bytes).ok()?;
-    mapping.advise(memmap2::Advice::HugePage).ok().map(|()| mapping)
-}
+        fn map(bytes: usize) -> Option<Mapping> {
+            let mapping = Mapping::map_anon(bytes).ok()?;
+            mapping.advise(memmap2::Advice::HugePage).ok().map(|()| mapping)
+        }
+    }
+    _ => {
+        type Mapping = Box<[u8]>;
 
-#[cfg(not(target_os = "linux"))]
-fn map(_: usize) -> Option<Mapping> {
-    None
+        fn map(_: usize) -> Option<Mapping> {
+            None
+        }
+    }
 }
 
 /// Bytes that are cleared a slice at a time. They are in the mapping, if there is one.

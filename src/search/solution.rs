@@ -38,7 +38,7 @@ impl<S, M> Solution<S, M> {
 
     /// A solution whose moves follow from its states, of which there is at least one.
     pub(crate) fn through(states: Vec<S>, cost: u64, step: impl Fn(&S, &S) -> M) -> Self {
-        let moves = states.windows(2).map(|pair| step(&pair[0], &pair[1])).collect();
+        let moves = states.array_windows().map(|[from, to]| step(from, to)).collect();
         Self { states, moves, cost }
     }
 
@@ -53,10 +53,10 @@ impl<S, M> Solution<S, M> {
         S: Eq,
     {
         let (mut moves, mut total) = (Vec::with_capacity(states.len() - 1), 0_u64);
-        for pair in states.windows(2) {
+        for [from, to] in states.array_windows() {
             let mut best = None;
-            rules.expand(&pair[0], None, |mv, next, cost| {
-                if next == pair[1] && best.as_ref().is_none_or(|&(_, least)| cost < least) {
+            rules.expand(from, None, |mv, next, cost| {
+                if next == *to && best.as_ref().is_none_or(|&(_, least)| cost < least) {
                     best = Some((mv, cost));
                 }
             });

@@ -15,6 +15,7 @@
 //! There it keeps every legal successor, each with its parent, and [`Marking::sift`] picks the new ones.
 
 use std::hint::black_box;
+use std::mem::DropGuard;
 use std::ops::Range;
 
 use super::batch::keep_branch_free;
@@ -60,34 +61,15 @@ impl Front {
     }
 }
 
-/// A store's vectors, with padding after `len`. It is cut off again, even if the rules panic.
-struct Padded<'a, S> {
-    states: &'a mut Vec<S>,
-    parents: &'a mut Vec<u32>,
-    len: usize,
-}
-
-impl<'a, S: Clone> Padded<'a, S> {
-    /// Adds as much of the padding as the vectors have room for.
-    #[inline(always)]
-    fn new(states: &'a mut Vec<S>, parents: &'a mut Vec<u32>, padding: usize) -> Self {
-        let end = (states.len() + padding).min(states.capacity()).min(parents.capacity());
-        let padded = Self { len: states.len(), states, parents };
-        // Any states will do, and a block of them is copied faster than one is repeated.
-        while let more @ 1.. = (end - padded.states.len()).min(padded.states.len()).min(128) {
-            padded.states.extend_from_within(..more);
-        }
-        padded.parents.resize(end, SIBLING);
-        padded
+/// Adds as much of the padding as the vectors have room for.
+#[inline(always)]
+fn pad<S: Clone>(states: &mut Vec<S>, parents: &mut Vec<u32>, padding: usize) {
+    let end = (states.len() + padding).min(states.capacity()).min(parents.capacity());
+    // Any states will do, and a block of them is copied faster than one is repeated.
+    while let more @ 1.. = (end - states.len()).min(states.len()).min(128) {
+        states.extend_from_within(..more);
     }
-}
-
-impl<S> Drop for Padded<'_, S> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        self.states.truncate(self.len);
-        self.parents.truncate(self.len);
-    }
+    parents.resize(end, SIBLING);
 }
 
 /// The place of the first goal. There is seldom one, so all are tested first without a branch.
@@ -110,8 +92,14 @@ pub(super) fn sweep<S: Clone, M, K: Marking<M>, R: Rules<S>>(
     until: usize,
 ) {
     let (known, marks) = (store.states.len(), K::cells(&mut store.index));
-    let mut padded = Padded::new(&mut store.states, &mut store.links, front.reach());
-    let Padded { states, parents, len } = &mut padded;
+    // The padding after `len` is cut off again, even if the rules panic.
+    let mut padded =
+        DropGuard::new((&mut store.states, &mut store.links, known), |(states, parents, len)| {
+            states.truncate(len);
+            parents.truncate(len);
+        });
+    let (states, parents, len) = &mut *padded;
+    pad(states, parents, front.reach());
     let mut all_kept = 0;
     loop {
         let ((old, spare), end) = (states.split_at_mut(*len), front.layer_end.min(until));

@@ -32,12 +32,12 @@ pub(super) fn is_maze(open: &BitGrid) -> bool {
         let count = |cells: u64| i64::from((cells >> 1).count_ones());
         // By Euler's formula, the loops are about the cells that join two earlier ones, less those
         // that join none.
-        let surplus = |pair: &[u64]| {
-            let (above, row, left) = (pair[0], pair[1], pair[1] << 1);
+        let surplus = |&[above, row]: &[u64; 2]| {
+            let left = row << 1;
             count(row) - least * (count(row & above & left) - count(row & !above & !left))
         };
         let gap = (open.words().len() / samples).max(2) | 1;
-        open.words().windows(2).step_by(gap).map(surplus).sum::<i64>() >= 0
+        open.words().array_windows().step_by(gap).map(surplus).sum::<i64>() >= 0
     };
     has_cells_per_loop(4, 12)
         && has_cells_per_loop(32, 256)

@@ -1,5 +1,6 @@
 //! Moving obstacles against a simulation of every tick.
 
+use std::assert_matches;
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
@@ -188,9 +189,9 @@ fn random_worlds_agree_with_the_simulation() {
             assert!(
                 route
                     .states()
-                    .windows(2)
+                    .array_windows()
                     .zip(tick..)
-                    .all(|(pair, tick)| world.allows(pair[0], pair[1], tick))
+                    .all(|(&[from, to], tick)| world.allows(from, to, tick))
             );
             let mut cells = route.states().iter().peekable();
             assert!(
@@ -282,7 +283,7 @@ fn what_does_not_fit_the_board_is_an_error() {
         board().frames([BitGrid::new(2, 3)]).unwrap_err().to_string(),
         "frame 0 is 2x3, but the board is 2x2"
     );
-    assert!(matches!(board().frames([]), Err(HazardError::Empty { .. })));
+    assert_matches!(board().frames([]), Err(HazardError::Empty { .. }));
     assert!(board().patrol([]).is_err() && board().patrol([off]).is_err());
     assert!(
         board().trip(off, Pos::new(0, 0)).is_err() && board().tour(Pos::new(0, 0), []).is_err()

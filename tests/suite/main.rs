@@ -18,22 +18,20 @@ mod stored;
 mod timelines;
 mod walk;
 
+use std::mem::DropGuard;
+
 use fastrand::Rng;
 use gridseek::{Outcome, SearchError};
 
 /// Runs a check with a generator for each seed, and names the seed that fails.
 fn for_seeds(count: u64, mut check: impl FnMut(&mut Rng)) {
-    struct Seed(u64);
-    impl Drop for Seed {
-        fn drop(&mut self) {
-            if std::thread::panicking() {
-                eprintln!("the failing seed is {}", self.0);
-            }
-        }
-    }
     for seed in 0..count {
-        let seed = Seed(seed);
-        check(&mut Rng::with_seed(seed.0));
+        let _report = DropGuard::new(seed, |seed| {
+            if std::thread::panicking() {
+                eprintln!("the failing seed is {seed}");
+            }
+        });
+        check(&mut Rng::with_seed(seed));
     }
 }
 

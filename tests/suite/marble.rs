@@ -1,5 +1,6 @@
 //! Marble escape against a simulation that rolls a cell at a time.
 
+use std::assert_matches;
 use std::collections::HashSet;
 
 use gridseek::puzzles::marble::{self, Board, Tilt};
@@ -61,7 +62,7 @@ fn check(text: &str) -> Option<usize> {
             solution.moves().iter().fold([grid.find(&'R'), grid.find(&'B')], |marbles, tilt| {
                 tilted(&grid, marbles, tilt.dir())
             });
-        assert!(matches!(end, [None, Some(_)]));
+        assert_matches!(end, [None, Some(_)]);
         assert_eq!(search().replay(solution.moves()), Ok(solution));
     }
     for limit in [0, 1, 3, 10] {

@@ -1,5 +1,6 @@
 //! What searches hold, on the heap and on the stack, and the budget for it.
 
+use std::assert_matches;
 use std::cell::Cell;
 
 use gridseek::{Astar, Bfs, Dfs, Layered, Search, SearchError, Slot};
@@ -31,7 +32,7 @@ fn memory_that_states_own_is_counted() {
 fn a_search_resumes_with_more_memory() {
     let search = || Search::from_successors(0, |&n| [n + 1], |&n| n == 60_000).max_memory(100_000);
     on_every_engine!(search(), |run| {
-        assert!(matches!(run.solve(), Err(SearchError::OutOfMemory { .. })));
+        assert_matches!(run.solve(), Err(SearchError::OutOfMemory { .. }));
         run.budget_mut().memory = 1 << 30;
         assert_eq!(run.solve().unwrap().unwrap().len(), 60_000);
     });
@@ -55,7 +56,7 @@ fn memory_is_counted_whichever_state_owns_it_and_however_many_successors_there_a
     );
     let bushy = |&n: &u64| (1..2000).map(move |more| (n + more, (more - 1).pow(2)));
     on_every_engine!(Search::from_weighted(0, bushy, |_| false).max_memory(limit / 16), |run| {
-        assert!(matches!(run.solve(), Err(SearchError::OutOfMemory { .. })));
+        assert_matches!(run.solve(), Err(SearchError::OutOfMemory { .. }));
         assert!(run.stats().memory < limit / 4, "{:?}", run.stats());
     });
 }

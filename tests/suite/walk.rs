@@ -1,5 +1,7 @@
 //! Still maps against Bellman and Ford's method on rules written out afresh.
 
+use std::assert_matches;
+
 use fastrand::Rng;
 use gridseek::walk::{Cost, Map, OCTILE_UNIT, WalkError};
 use gridseek::{BitGrid, Grid, Offset, Pos, Search, Solution};
@@ -338,7 +340,7 @@ fn a_start_or_goal_off_the_map_is_an_error() {
         map.route(off, on).unwrap_err().to_string(),
         "the start (-2147483648, 2) is off the 2x2 map"
     );
-    assert!(matches!(map.distance(on, [on, off]), Err(WalkError::OffMap { role: "goal", .. })));
+    assert_matches!(map.distance(on, [on, off]), Err(WalkError::OffMap { role: "goal", .. }));
     assert!(
         map.flood(off).is_err()
             && map.distances_to(off).is_err()

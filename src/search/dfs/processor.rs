@@ -30,8 +30,10 @@ impl Processor for fearless_simd::Avx2 {
 /// This processor, if it can do better than [`Baseline`]. Debug builds spare themselves the copy.
 #[inline(always)]
 pub(super) fn better() -> Option<impl Processor> {
-    #[cfg(all(any(target_arch = "x86", target_arch = "x86_64"), not(debug_assertions)))]
-    return fearless_simd::Level::new().as_avx2();
-    #[cfg(not(all(any(target_arch = "x86", target_arch = "x86_64"), not(debug_assertions))))]
-    None::<Baseline>
+    cfg_select! {
+        all(any(target_arch = "x86", target_arch = "x86_64"), not(debug_assertions)) => {
+            fearless_simd::Level::new().as_avx2()
+        }
+        _ => None::<Baseline>,
+    }
 }
