@@ -15,7 +15,7 @@ pub(crate) use closures::{MoveList, Successors, TickSuccessors, WithBound, WithS
 pub use slot::Slot;
 pub use state::{Move, State};
 pub use time::{Cycle, Timed, Timeline};
-pub(crate) use view::{Flow, is_chosen_without_branch};
+pub(crate) use view::{Flow, is_chosen_without_branch, is_plain};
 pub use view::{Rules, TimedRules};
 
 /// The lower bound of a state from which no goal can be reached.

@@ -117,6 +117,12 @@ pub(super) fn each_move<M>(
     moves.try_for_each(take)
 }
 
+/// Whether copying a state costs less than a wrong guess.
+#[inline(always)]
+pub(crate) const fn is_plain<S>() -> bool {
+    !std::mem::needs_drop::<S>() && size_of::<S>() <= 32
+}
+
 /// Choosing between two larger states costs more than a wrong guess.
 #[inline(always)]
 pub(crate) const fn is_chosen_without_branch<S>() -> bool {
@@ -139,6 +145,11 @@ pub(super) fn try_move<S: Clone, M: Clone, const ALL: bool>(
         let (is_legal, cost) = apply_apart(mv.clone(), apply, cost, &mut next);
         let next = select_unpredictable(is_legal & always, next, Some(state.clone()));
         visit(mv, next.unwrap_or_else(|| state.clone()), cost, is_legal)
+    } else if is_plain::<S>() {
+        // Moved out instead, a state that holds an enum is packed into words and tested twice.
+        let Some(next) = &apply(mv.clone()) else { return Flow::Continue(()) };
+        let cost = cost(&mv, next);
+        visit(mv, next.clone(), cost, true)
     } else if let Some(next) = apply(mv.clone()) {
         let cost = cost(&mv, &next);
         visit(mv, next, cost, true)

@@ -12,17 +12,11 @@ use super::index::place_among;
 use super::link::{Link, Stored};
 use super::mark::Mark;
 use super::recent::{is_fresh, keeps_recent};
-use crate::rules::{Flow, Rules, is_chosen_without_branch, rarely};
+use crate::rules::{Flow, Rules, is_chosen_without_branch, is_plain, rarely};
 
 /// The places kept ready for plain states. A batch ends once half are filled.
 const PLACES: usize = 256;
 const CHUNK: usize = 16;
-
-/// Whether copying a state costs less than a wrong guess.
-#[inline(always)]
-pub(super) const fn is_plain<S>() -> bool {
-    !std::mem::needs_drop::<S>() && size_of::<S>() <= 32
-}
 
 /// An engine's choice of the stored states to expand. A copy remembers how far it had got.
 pub(super) trait Sources<L>: Copy {

@@ -10,10 +10,10 @@ use std::hint::black_box;
 
 use prefetch_index::prefetch_index;
 
-use super::batch::{Batch, is_plain, keep_branch_free};
+use super::batch::{Batch, keep_branch_free};
 use super::link::Link;
 use super::table::{AHEAD, Bucket, Buckets, Entry};
-use crate::rules::rarely;
+use crate::rules::{is_plain, rarely};
 
 /// Whether a successor's source was beaten within its own batch. One by one, that source would not
 /// have been expanded.

@@ -9,14 +9,14 @@
 use std::hash::Hash;
 use std::task::Poll;
 
-use super::batch::{Batch, Sources, is_plain};
+use super::batch::{Batch, Sources};
 use super::link::Stored;
 use super::mark::Mark;
 use super::marking::{InArray, InSet};
 use super::store::Store;
 use super::sweep::{Front, first_goal, sweep};
 use super::{Clock, Frontier, Layer, NONE, SearchError, Slice, Stats};
-use crate::rules::{Cycle, DEAD_END, Rules, rarely};
+use crate::rules::{Cycle, DEAD_END, Rules, is_plain, rarely};
 
 /// Fewer states than this are quicker expanded one by one.
 const FEW: usize = 3;

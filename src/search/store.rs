@@ -6,7 +6,7 @@
 
 use std::hash::Hash;
 
-use super::batch::{Batch, Limits, Sources, is_plain};
+use super::batch::{Batch, Limits, Sources};
 use super::hashed::{add_batch, claim, is_orphan};
 use super::heap::HeapEstimate;
 use super::index::{Index, place_among};
@@ -14,7 +14,7 @@ use super::link::{Link, SIBLING, Stored, Way};
 use super::mark::Mark;
 use super::recent::{keeps_recent, make_places};
 use super::{NONE, SearchError, Slice};
-use crate::rules::{Cycle, Rules, Slot};
+use crate::rules::{Cycle, Rules, Slot, is_plain};
 
 /// The most states that one search can hold.
 pub(super) const MAX_STATES: usize = 1 << 30;

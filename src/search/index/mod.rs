@@ -9,11 +9,10 @@ mod growth;
 
 use std::hash::Hash;
 
-use super::batch::is_plain;
 use super::mark::Mark;
 use super::slot_set::SlotSet;
 use super::table::{Entry, Table, hash_of};
-use crate::rules::{Cycle, Rules, Slot};
+use crate::rules::{Cycle, Rules, Slot, is_plain};
 
 /// An array of up to this many bytes is used from the start.
 const SMALL_ARRAY: usize = 1 << 14;
