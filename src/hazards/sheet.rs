@@ -175,20 +175,26 @@ fn spread<S: Simd>(
     to: &mut [u64],
 ) -> bool {
     let (to, zero) = (to.as_chunks_mut::<8>().0, u64x8::splat(simd, 0));
-    let (from, count, beside) = (from.as_chunks::<8>().0, to.len(), height / 8);
-    let (left, middle, right) =
-        (&from[..count], &from[beside..][..count], &from[2 * beside..][..count]);
+    let count = to.len();
+    let vectors = |first: usize| &from[first..].as_chunks::<8>().0[..count];
+    let (left, middle, right) = (vectors(0), vectors(height), vectors(2 * height));
+    // Where a vector takes several registers, shifts and slides are dear. There the blank strips are
+    // skipped, and the rows above and below are read again if they need no shift.
+    let is_split = S::u64s::LEN < 8;
+    let rereads = is_split && steps == NearSteps::CROSS;
     let masks = [&masks[0].as_chunks::<8>().0[..count], &masks[1].as_chunks::<8>().0[..count]];
     // The cells after the sideways part of the steps that go up, that stay level and that go down.
     let sideways = identity(
         #[inline(always)]
         |i: usize| {
             let here = load(simd, &middle[i]);
-            let moved = [
-                here >> 1 | load(simd, &right[i]) << 63,
-                here,
-                here << 1 | load(simd, &left[i]) >> 63,
-            ];
+            let mut moved = [here >> 1, here, here << 1];
+            if !is_split || i + height / 8 < count {
+                moved[0] |= load(simd, &right[i]) << 63;
+            }
+            if !is_split || i >= height / 8 {
+                moved[2] |= load(simd, &left[i]) >> 63;
+            }
             let part = identity(
                 #[inline(always)]
                 |row: u16| {
@@ -203,8 +209,11 @@ fn spread<S: Simd>(
     let mut finish = identity(
         #[inline(always)]
         |i: usize, next: (u64x8<S>, u64x8<S>, u64x8<S>)| {
-            let reached = now.0.slide::<1>(next.0) | now.1 | falling.slide::<7>(now.2);
-            let free = reached & !(load(simd, &masks[0][i]) | load(simd, &masks[1][i]));
+            let vertical = match rereads {
+                true => load(simd, &vectors(height + 1)[i]) | load(simd, &vectors(height - 1)[i]),
+                false => now.0.slide::<1>(next.0) | falling.slide::<7>(now.2),
+            };
+            let free = (vertical | now.1) & !(load(simd, &masks[0][i]) | load(simd, &masks[1][i]));
             free.store_array(&mut to[i]);
             (any, falling, now) = (any | free, now.2, next);
         },
