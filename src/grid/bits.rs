@@ -241,6 +241,24 @@ impl BitGrid {
         Grid::from_fn(self.rows, self.cols, |pos| self.contains(pos))
     }
 
+    /// The set with a copy of itself below, to its right or both. It may be beyond the usual limits.
+    pub(crate) fn doubled(&self, down: bool, across: bool) -> Self {
+        let (rows, cols) = (self.rows << u32::from(down), self.cols << u32::from(across));
+        let mut doubled = Self { rows, cols, words: vec![0; rows * cols.div_ceil(64)] };
+        for left in (0..cols).step_by(self.cols.max(1)) {
+            for strip in 0..self.strips() {
+                let (first, shift) = (left / 64 + strip, left % 64);
+                for part in first..doubled.strips().min(first + 2) {
+                    let words = self.strip(strip).iter().cycle();
+                    for (target, &word) in doubled.strip_mut(part).iter_mut().zip(words) {
+                        *target |= (u128::from(word) << shift >> (64 * (part - first))) as u64;
+                    }
+                }
+            }
+        }
+        doubled
+    }
+
     /// The same set with rows and columns exchanged.
     pub(crate) fn transposed(&self) -> Self {
         let mut turned = Self::new(self.cols, self.rows);

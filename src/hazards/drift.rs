@@ -10,7 +10,11 @@ use crate::rules::Cycle;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct Drift {
+    /// A pattern that wraps stands here twice along each way that it moves, so that what shows at any tick
+    /// is one rectangle.
     pub(super) cells: BitGrid,
+    /// The pattern's own rows and columns.
+    size: (i64, i64),
     velocity: Offset,
     corner: Pos,
     wraps: bool,
@@ -27,13 +31,16 @@ pub(super) struct Patch {
 impl Drift {
     /// Obstacles that leave the board and never come back.
     pub fn leaving(cells: BitGrid, velocity: impl Into<Offset>) -> Self {
-        Self { cells, velocity: velocity.into(), corner: Pos::new(0, 0), wraps: false }
+        let size = (cells.rows() as i64, cells.cols() as i64);
+        Self { cells, size, velocity: velocity.into(), corner: Pos::new(0, 0), wraps: false }
     }
 
     /// Obstacles that leave the pattern's own rectangle at one edge and come back at the other.
     pub fn wrapping(cells: BitGrid, velocity: impl Into<Offset>) -> Self {
         let wraps = cells.rows() > 0 && cells.cols() > 0;
-        Self { wraps, ..Self::leaving(cells, velocity) }
+        let drift = Self::leaving(cells, velocity);
+        let cells = drift.cells.doubled(drift.velocity.row != 0, drift.velocity.col != 0);
+        Self { cells, wraps, ..drift }
     }
 
     /// Puts the pattern's top left cell here at tick 0, instead of at the board's.
@@ -45,8 +52,8 @@ impl Drift {
     #[inline]
     fn axes(&self) -> [(i64, i64, i64); 2] {
         [
-            (self.corner.row.into(), self.cells.rows() as i64, self.velocity.row.into()),
-            (self.corner.col.into(), self.cells.cols() as i64, self.velocity.col.into()),
+            (self.corner.row.into(), self.size.0, self.velocity.row.into()),
+            (self.corner.col.into(), self.size.1, self.velocity.col.into()),
         ]
     }
 
@@ -71,31 +78,14 @@ impl Drift {
         )
     }
 
-    /// How far the pattern has moved. `tick` is folded into the drift's own cycle.
-    #[inline]
-    fn moved(&self, tick: u64) -> [i64; 2] {
-        self.axes().map(|(_, size, speed)| match speed {
-            0 => 0,
-            _ if !self.wraps => speed * tick as i64,
-            1 if tick < size as u64 => tick as i64,
-            -1 if tick <= size as u64 && tick > 0 => size - tick as i64,
-            _ => (speed * (tick % size as u64) as i64).rem_euclid(size),
-        })
-    }
-
     /// Whether an obstacle is on a cell, at a tick folded into the drift's own cycle.
     #[inline]
     pub(super) fn covers(&self, pos: Pos, tick: u64) -> bool {
-        let ([rows, cols], [down, right]) = (self.axes(), self.moved(tick));
-        let back = |at: i32, (corner, size, _): (i64, i64, i64), moved: i64| {
-            let within = i64::from(at) - corner;
-            match within - moved {
-                _ if self.wraps && !(0..size).contains(&within) => usize::MAX,
-                back if self.wraps && back < 0 => (back + size) as usize,
-                back => usize::try_from(back).unwrap_or(usize::MAX),
-            }
-        };
-        self.cells.contains((back(pos.row, rows, down), back(pos.col, cols, right)))
+        let Patch { from, size, to } = self.patch(tick);
+        let (row, col) = (i64::from(pos.row) - to.0, i64::from(pos.col) - to.1);
+        (0..size.0).contains(&row)
+            && (0..size.1).contains(&col)
+            && self.cells.contains(((from.0 + row) as usize, (from.1 + col) as usize))
     }
 
     /// Whether an obstacle might ever be on a cell.
@@ -107,24 +97,18 @@ impl Drift {
         within(pos.row, rows) && within(pos.col, cols)
     }
 
-    /// Visits the rectangles that make up the pattern, at a tick folded into the drift's own cycle.
+    /// What shows of the pattern, and where, at a tick folded into the drift's own cycle.
     #[inline(always)]
-    pub(super) fn patches(&self, tick: u64, mut visit: impl FnMut(Patch)) {
-        let ([rows, cols], [down, right]) = (self.axes(), self.moved(tick));
-        let parts = |(corner, size, _): (i64, i64, i64), moved: i64| {
-            let wrapped = if self.wraps { moved } else { 0 };
-            [(0, size - wrapped, corner + moved), (size - wrapped, wrapped, corner)]
+    pub(super) fn patch(&self, tick: u64) -> Patch {
+        let along = |(corner, size, speed): (i64, i64, i64)| match speed {
+            0 => (0, corner),
+            _ if !self.wraps => (0, corner + speed * tick as i64),
+            1 if tick < size as u64 => (size - tick as i64, corner),
+            -1 if tick < size as u64 => (tick as i64, corner),
+            _ => ((-speed * (tick % size as u64) as i64).rem_euclid(size), corner),
         };
-        for rows in parts(rows, down) {
-            for cols in parts(cols, right) {
-                if rows.1 > 0 && cols.1 > 0 {
-                    visit(Patch {
-                        from: (rows.0, cols.0),
-                        size: (rows.1, cols.1),
-                        to: (rows.2, cols.2),
-                    });
-                }
-            }
-        }
+        let [rows, cols] = self.axes();
+        let (down, right) = (along(rows), along(cols));
+        Patch { from: (down.0, right.0), size: self.size, to: (down.1, right.1) }
     }
 }

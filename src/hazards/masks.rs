@@ -44,11 +44,7 @@ impl Hazards<'_> {
     #[inline(always)]
     fn draw<S: Simd>(&self, simd: S, shape: &Shape, layer: usize, tick: u64, sheet: &mut [u64]) {
         if let Some((drift, cycle)) = self.drifts.get(layer) {
-            drift.patches(
-                cycle.fold(tick),
-                #[inline(always)]
-                |patch| shape.stamp(simd, &drift.cells, patch, sheet),
-            );
+            shape.stamp(simd, &drift.cells, drift.patch(cycle.fold(tick)), sheet);
         } else {
             let frame = in_turn(&self.films[layer - self.drifts.len()], tick);
             let whole = Patch {
