@@ -59,3 +59,5 @@ pub type Outcome<S, M> = Result<Option<Solution<S, M>>, SearchError>;
 
 /// The parent of a start, and the end of a list.
 const NONE: u32 = u32::MAX;
+/// The bytes that a vector starts with. Allocators keep blocks of up to about this size at hand.
+const FIRST_BYTES: usize = 1000;

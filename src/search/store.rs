@@ -13,7 +13,7 @@ use super::index::{Index, place_among};
 use super::link::{Link, SIBLING, Stored, Way};
 use super::mark::Mark;
 use super::recent::{keeps_recent, make_places};
-use super::{NONE, SearchError, Slice};
+use super::{FIRST_BYTES, NONE, SearchError, Slice};
 use crate::rules::{Cycle, Rules, Slot, is_plain};
 
 /// The most states that one search can hold.
@@ -95,7 +95,7 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
     #[inline]
     pub fn reset_for(&mut self, slot: Option<Slot>, cycle: Cycle) {
         self.clear(slot, cycle);
-        let room = (1000 / size_of::<S>().max(size_of::<L>())).clamp(1, 120);
+        let room = (FIRST_BYTES / size_of::<S>().max(size_of::<L>())).clamp(1, 120);
         self.states.reserve(room);
         self.links.reserve(room);
         self.due = if std::mem::needs_drop::<S>() { 2 } else { room - room / 4 };
@@ -139,6 +139,7 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
         self.visit_hashed(self.index.hash(state, rules), state.clone(), link, rules)
     }
 
+    /// Hashing stays out of line here, or it would crowd the inner loops that call [`Self::visit`].
     #[inline(never)]
     fn visit_table(&mut self, state: S, link: L, rules: &impl Rules<S>) -> Found {
         self.visit_hashed(self.index.hash(&state, rules), state, link, rules)
@@ -290,7 +291,7 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
             let parent = parents.find(|&parent| parent != SIBLING)?;
             (parent != NONE).then_some(parent as usize)
         };
-        let mut route = Vec::with_capacity((end + 1).min(1000 / size_of::<S>().max(1)));
+        let mut route = Vec::with_capacity((end + 1).min(FIRST_BYTES / size_of::<S>().max(1)));
         route.extend(std::iter::successors(Some(end), parent).map(|at| self.states[at].clone()));
         route.reverse();
         route

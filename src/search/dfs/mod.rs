@@ -20,7 +20,7 @@ use self::route::BestRoute;
 use self::scout::Scouts;
 use super::heap::stack_heap_bytes;
 use super::store::MAX_STATES;
-use super::{Engine, Outcome, Search, SearchError, Slice, Solution, Stats};
+use super::{Engine, FIRST_BYTES, Outcome, Search, SearchError, Slice, Solution, Stats};
 use crate::rules::{DEAD_END, Rules};
 
 /// Before this many expansions, following the best route again costs more than it saves.
@@ -181,7 +181,7 @@ impl<S: Clone + Eq + Hash, R: Rules<S>> Engine<R, S> for Dfs<S, R::Move> {
         waiting.reserve(20);
         for list in [&mut path, &mut best.states, &mut unwound.path, &mut unwound.closest] {
             list.clear();
-            list.reserve(1000 / size_of::<S>().max(24));
+            list.reserve(FIRST_BYTES / size_of::<S>().max(24));
         }
         *self =
             Self { waiting, path, best: BestRoute::new(best.states), unwound, memo, ..Self::new() };
