@@ -8,7 +8,7 @@
 //!
 //! A sheet is a [`BitGrid`] whose strips are padded to whole vectors, with at least one blocked row
 //! below each. The cells above, below, left and right of any vector are then at fixed distances, and
-//! one loop with no edge cases goes through the whole board.
+//! one loop goes through the whole board.
 
 use std::convert::identity;
 use std::ops::{Deref, DerefMut};
