@@ -127,9 +127,10 @@ impl<T> Grid<T> {
         steps: [Offset; N],
     ) -> impl Iterator<Item = Pos> + Clone + use<T, N> {
         let (rows, cols) = (self.rows as u32, self.cols as u32);
+        // Folding over the iterator's own `map` is not inlined, and a search would take thrice as long.
         steps
+            .map(|step| pos.wrapping_add(step))
             .into_iter()
-            .map(move |step| pos.wrapping_add(step))
             .filter(move |to| (to.row as u32) < rows && (to.col as u32) < cols)
     }
 
