@@ -98,8 +98,8 @@ pub trait Rules<S> {
 /// Calls `take` for each move. A short list is unrolled however much work a move is, so that
 /// what depends on the move alone is worked out when the program is compiled.
 #[inline(always)]
-pub(super) fn each_move<M>(
-    moves: impl IntoIterator<Item = M>,
+pub(super) fn each_move<M, L: IntoIterator<Item = M>>(
+    moves: L,
     mut take: impl FnMut(M) -> Flow,
 ) -> Flow {
     let mut moves = moves.into_iter();
@@ -114,7 +114,18 @@ pub(super) fn each_move<M>(
         }
         take_each!(first second third fourth fifth sixth seventh eighth ninth);
     }
-    moves.try_for_each(take)
+    match const { is_folded_through_dyn::<L>() } {
+        true => moves.try_for_each(&mut take as &mut dyn FnMut(M) -> Flow),
+        false => moves.try_for_each(take),
+    }
+}
+
+/// Adapters such as `map` and `flat_map` are compiled apart from their caller, and inlined only if they are
+/// small. Behind `dyn`, a visitor adds nothing to their size, and once they are inlined the compiler sees
+/// through it. A large nest of them would stay apart even so, and an array has no need.
+const fn is_folded_through_dyn<L: IntoIterator>() -> bool {
+    let is_array = size_of::<L>() < size_of::<L::IntoIter>() && !std::mem::needs_drop::<L>();
+    !is_array && size_of::<L::IntoIter>() <= 96
 }
 
 /// Whether copying a state costs less than a wrong guess.
