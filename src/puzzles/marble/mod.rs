@@ -21,6 +21,7 @@ mod board;
 mod small;
 
 use std::fmt;
+use std::hint::select_unpredictable;
 
 pub use board::Board;
 
@@ -85,20 +86,17 @@ impl State<Board> for Marbles {
     #[inline(always)]
     fn apply(&self, board: &Board, tilt: Tilt) -> Option<Self> {
         let dir = tilt.dir();
-        let ((mut red, _), (mut blue, blue_drops)) =
+        let ((red, _), (blue, blue_drops)) =
             (board.roll(self.red, dir), board.roll(self.blue, dir));
         if blue_drops || board.is_hole(self.red) {
             return None;
         }
-        if red == blue {
-            let behind = if self.red.manhattan(red) > self.blue.manhattan(blue) {
-                &mut red
-            } else {
-                &mut blue
-            };
-            *behind = *behind - dir;
-        }
-        Some(Self { red, blue })
+        // If they meet, the one behind gives way.
+        let is_red_behind = (self.red < self.blue) == matches!(dir, Dir::Right | Dir::Down);
+        let rest = |end: Pos, is_behind: bool| {
+            select_unpredictable(is_behind & (red == blue), end + dir.opposite(), end)
+        };
+        Some(Self { red: rest(red, is_red_behind), blue: rest(blue, !is_red_behind) })
     }
 
     #[inline]

@@ -24,6 +24,8 @@ pub(super) struct Small {
     pub shape: Tiny,
     pub walls: u128,
     pub holes: u128,
+    /// Where a marble comes to rest, along the rows and along the columns.
+    rests: [[u128; 2]; 2],
     red: u32,
     blue: u32,
 }
@@ -97,7 +99,10 @@ impl Small {
         dispatch!(Level::new(), simd => {
             let (shape, [walls, holes, red, blue, _]) = Tiny::read(simd, text, *b"#ORB.")?;
             let is_whole = red.is_power_of_two() && blue.is_power_of_two() && holes != 0;
-            is_whole.then_some(Self { shape, walls, holes, red: red.trailing_zeros(), blue: blue.trailing_zeros() })
+            let floor = shape.cells & !walls;
+            let rests = |step: u32| [holes | !(floor >> step), holes | !(floor << step)];
+            let rests = [rests(1), rests(shape.stride())];
+            is_whole.then_some(Self { shape, walls, holes, rests, red: red.trailing_zeros(), blue: blue.trailing_zeros() })
         })
     }
 
@@ -110,8 +115,7 @@ impl Small {
     /// wide for this, or the marble is off it.
     #[inline(always)]
     pub fn roll(&self, from: Pos, dir: Dir) -> Option<(Pos, bool)> {
-        let axis =
-            self.axis(if matches!(dir, Dir::Up | Dir::Down) { self.shape.stride() } else { 1 })?;
+        let axis = self.axis(matches!(dir, Dir::Up | Dir::Down))?;
         let end =
             axis.roll(self.shape.bit(from)?, usize::from(matches!(dir, Dir::Up | Dir::Left))) % 128;
         Some((self.shape.pos(end), self.holes >> end & 1 != 0))
@@ -123,15 +127,15 @@ impl Small {
     }
 
     #[inline(always)]
-    fn axis(&self, step: u32) -> Option<Axis> {
-        let floor = self.shape.cells & !self.walls;
-        let rests = [self.holes | !(floor >> step), self.holes | !(floor << step)];
+    fn axis(&self, is_upright: bool) -> Option<Axis> {
+        let step = if is_upright { self.shape.stride() } else { 1 };
+        let rests = self.rests[usize::from(is_upright)];
         Some(Axis { step, rays: RAYS.get(step as usize - 1)?, rests })
     }
 
     #[inline(always)]
     fn search(&self, limit: u64) -> Option<Option<Solution<Marbles, Tilt>>> {
-        let axes = [self.axis(1)?, self.axis(self.shape.stride())?];
+        let axes = [self.axis(false)?, self.axis(true)?];
         let hole = self.holes.is_power_of_two().then(|| self.holes.trailing_zeros())?;
         let (mut seen, mut queue) = ([0_u32; 512], [Node(0); QUEUE]);
         // A state with blue in the hole is lost, so it counts as seen.
