@@ -7,7 +7,9 @@ use pathfinding::prelude as peer;
 
 use crate::maps::{self, is_open, several};
 use crate::table::{Table, total};
-use crate::worlds::{Crossing, Schedule, Terrain, Vault, lazily, peer_astar, peer_bfs};
+use crate::worlds::{
+    Adjacent, Crossing, Schedule, Sifted, Terrain, Vault, lazily, peer_astar, peer_bfs,
+};
 
 const CORNER: Pos = Pos::new(0, 0);
 
@@ -128,6 +130,22 @@ pub fn bfs(table: &mut Table) {
     };
     table.race("the same without slots", grids.len(), hashed, &mut [("pathfinding", theirs)]);
     table.mean("`bfs` by closures", &[]);
+    bfs_written_otherwise(table, &grids);
+}
+
+/// Ways to write a `State` that the compiler finds harder than an array of moves and plain numbers.
+fn bfs_written_otherwise(table: &mut Table, grids: &[Grid<u8>]) {
+    let terrains = || grids.iter().map(|grid| Terrain(grid, grid.bottom_right()));
+    let cases: Vec<_> = terrains().map(|terrain| (Sifted(terrain), CORNER)).collect();
+    let name = "`bfs` terrain 200², moves by `map` and `filter`";
+    race_bfs(table, name, &cases, |world, pos| lazily::<_, _, 4>(&world.0, pos));
+    let cases: Vec<_> = terrains().map(|terrain| (Adjacent(terrain), CORNER)).collect();
+    let name = "`bfs` terrain 200², moves by `neighbours4`";
+    race_bfs(table, name, &cases, |world, pos| lazily::<_, _, 4>(&world.0, pos));
+    let cases: Vec<_> =
+        grids.iter().map(|grid| (Crossing::<false>(grid), (CORNER, Dir::Right))).collect();
+    race_bfs(table, "`bfs` terrain 200², a `Dir` in the state", &cases, lazily::<_, _, 3>);
+    table.mean("`bfs` with slots, written otherwise", &[]);
 }
 
 pub fn astar(table: &mut Table) {

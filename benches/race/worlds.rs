@@ -83,6 +83,52 @@ impl State<Terrain<'_>> for Pos {
     }
 }
 
+/// The same terrain, with the moves listed by a chain of adapters.
+pub struct Sifted<'a>(pub Terrain<'a>);
+
+impl State<Sifted<'_>> for Pos {
+    type Move = Pos;
+
+    fn moves(&self, world: &Sifted<'_>) -> impl IntoIterator<Item = Pos> {
+        Dir::ALL.into_iter().map(|dir| *self + dir).filter(|&to| is_open(world.0.0, to))
+    }
+
+    fn apply(&self, _: &Sifted<'_>, to: Pos) -> Option<Pos> {
+        Some(to)
+    }
+
+    fn is_goal(&self, world: &Sifted<'_>) -> bool {
+        self.is_goal(&world.0)
+    }
+
+    fn slot(&self, world: &Sifted<'_>) -> Option<Slot> {
+        self.slot(&world.0)
+    }
+}
+
+/// The same terrain, with the moves from [`Grid::neighbours4`].
+pub struct Adjacent<'a>(pub Terrain<'a>);
+
+impl State<Adjacent<'_>> for Pos {
+    type Move = Pos;
+
+    fn moves(&self, world: &Adjacent<'_>) -> impl IntoIterator<Item = Pos> {
+        world.0.0.neighbours4(*self)
+    }
+
+    fn apply(&self, world: &Adjacent<'_>, to: Pos) -> Option<Pos> {
+        is_open(world.0.0, to).then_some(to)
+    }
+
+    fn is_goal(&self, world: &Adjacent<'_>) -> bool {
+        self.is_goal(&world.0)
+    }
+
+    fn slot(&self, world: &Adjacent<'_>) -> Option<Slot> {
+        self.slot(&world.0)
+    }
+}
+
 /// Keys `a` to `f` open doors `A` to `F`, and all must be collected.
 pub struct Vault(pub Grid<u8>);
 
