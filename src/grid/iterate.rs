@@ -127,7 +127,7 @@ impl<T> Grid<T> {
         steps: [Offset; N],
     ) -> impl Iterator<Item = Pos> + Clone + use<T, N> {
         let (rows, cols) = (self.rows as u32, self.cols as u32);
-        // Folding over the iterator's own `map` is not inlined, and a search would take thrice as long.
+        // The array is mapped, because a fold over a mapped iterator is often not inlined.
         steps
             .map(|step| pos.wrapping_add(step))
             .into_iter()
