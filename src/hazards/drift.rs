@@ -37,7 +37,7 @@ impl Drift {
 
     /// Obstacles that leave the pattern's own rectangle at one edge and come back at the other.
     ///
-    /// The drift takes twice the pattern's memory, and four times if it moves diagonally.
+    /// The drift takes up to twice the pattern's memory, or four times if it moves diagonally.
     pub fn wrapping(cells: BitGrid, velocity: impl Into<Offset>) -> Self {
         let wraps = cells.rows() > 0 && cells.cols() > 0;
         let drift = Self::leaving(cells, velocity);
