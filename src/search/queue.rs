@@ -40,6 +40,12 @@ impl Width {
             (self.doublings + 1).min(6)
         };
     }
+
+    /// Stays so narrow that the work it may waste is a small share of a search of this many states.
+    #[inline]
+    pub fn keep_below(&mut self, states: usize) {
+        self.doublings = self.doublings.min((states / 8).max(1).ilog2() / 2);
+    }
 }
 
 #[derive(Clone, Debug)]

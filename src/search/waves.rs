@@ -18,8 +18,6 @@ use super::{NONE, Search, SearchError, Slice, Stats, Width};
 use crate::rules::{DEAD_END, Rules, rarely};
 
 const FIRST_TIDY: usize = 1000;
-/// With a small table, fewer states than this are quicker expanded one by one.
-const NARROW: u32 = 5;
 
 /// The part of a list that is being expanded.
 #[derive(Clone, Copy, Debug)]
@@ -95,6 +93,9 @@ pub(super) struct Waves<S, M> {
     width: Width,
     /// How many states the wave has queued at its own key.
     level: usize,
+    /// Above 0 if most states so far have queued one at their own key. Such a search tends to end in a
+    /// dash for the goal, and all that is expanded beside the dash is wasted.
+    dash: i64,
     /// At this many states, the beaten ones are counted.
     tidy_at: usize,
     /// How many states there were when the floor last rose.
@@ -121,6 +122,7 @@ impl<S, M> Default for Waves<S, M> {
             unshown: Wave::OVER,
             width: Width::default(),
             level: 0,
+            dash: 0,
             tidy_at: FIRST_TIDY,
             states_before: 0,
             is_informed: false,
@@ -181,7 +183,7 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
         (self.wave, self.unshown, self.width) = (Wave::OVER, Wave::OVER, Width::default());
         (self.states_before, self.is_informed) = (0, most > 0);
         (self.beyond_u64, self.cut_off) = (false, false);
-        (self.level, self.tidy_at) = (0, FIRST_TIDY);
+        (self.level, self.dash, self.tidy_at) = (0, 0, FIRST_TIDY);
         self.queue(0, rules);
     }
 
@@ -222,7 +224,12 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
     fn next_wave(&mut self, rules: &impl Rules<S>) -> Option<()> {
         let Wave { next: rest, left } = std::mem::replace(&mut self.wave, Wave::OVER);
         self.agenda.put_back(rest, &mut self.store.links);
-        self.width.adapt(self.width.get() - left as usize, std::mem::take(&mut self.level));
+        let (taken, level) = (self.width.get() - left as usize, std::mem::take(&mut self.level));
+        self.width.adapt(taken, level);
+        self.dash += 2 * level as i64 - taken as i64;
+        if self.dash > 0 {
+            self.width.keep_below(self.store.len());
+        }
         if self.store.len() >= self.tidy_at {
             self.tidy(rules);
         }
@@ -322,7 +329,8 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
             }
             let (left, known) = (slice.left.min(self.wave.left.into()) as u32, self.store.len());
             let mut sources = UpToGoal { wave: Wave { left, ..self.wave }, beaten: 0 };
-            if left >= NARROW || !self.store.index.is_small() {
+            // With a small table, a batch would not repay setting it up for one state.
+            if left > 1 || !self.store.index.is_small() {
                 self.store.expand_many(&mut self.batch, rules, &mut sources, self.max_cost);
             }
             let taken = left - sources.wave.left;
