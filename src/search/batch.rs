@@ -103,27 +103,27 @@ impl<S: Clone + Eq, L: Link> Batch<S, L> {
         self.len = contest(rules, stored, sources, limits, marks, places);
     }
 
-    /// Makes all the successors, known or not. With `undo`, it drops those that only lead back to
+    /// Makes all the successors, known or not. If the rules are `STILL`, it drops those that only lead back to
     /// their source's parent: most puzzles can undo a move, and comparing is cheaper than hashing.
     /// It drops those among the [`recent`](super::recent) states too.
     ///
     /// It stops before a source that is beyond a batch.
     #[inline(always)]
-    pub fn gather<M: Mark>(
+    pub fn gather<M: Mark, const STILL: bool>(
         &mut self,
         rules: &impl Rules<S>,
         stored: Stored<'_, S, L>,
         sources: &mut impl Sources<L>,
         limits: Limits,
-        undo: bool,
         recent: &mut [S],
     ) where
         S: Hash,
     {
-        let undone = move |link: L| stored.states.get(link.parent() as usize).filter(|_| undo);
+        let undone = move |link: L| stored.states.get(link.parent() as usize).filter(|_| STILL);
         if is_plain::<S>() {
             let places = self.places.get_or_insert_with(|| Places::new(&stored.states[0]));
-            self.len = fill::<_, _, M>(rules, stored, sources, limits, undone, recent, places);
+            self.len =
+                fill::<_, _, M, STILL>(rules, stored, sources, limits, undone, recent, places);
             return;
         }
         self.states.clear();
@@ -256,7 +256,7 @@ fn contest<S: Clone, L: Link, M: Mark>(
 
 /// The loop behind [`Batch::gather`] for plain states.
 #[inline(never)]
-fn fill<'a, S: Clone + Eq + Hash, L: Link, M: Mark>(
+fn fill<'a, S: Clone + Eq + Hash, L: Link, M: Mark, const STILL: bool>(
     rules: &impl Rules<S>,
     stored: Stored<'a, S, L>,
     sources: &mut impl Sources<L>,
@@ -280,7 +280,7 @@ fn fill<'a, S: Clone + Eq + Hash, L: Link, M: Mark>(
             undone(link).filter(|_| is_chosen_without_branch::<S>() || len <= 6 * expanded);
         expanded += 1;
         if let Some(undone) = undone.filter(|_| keeps_recent::<S, L>()) {
-            is_fresh(recent, undone);
+            is_fresh(recent, undone, true);
         }
         // Where the user's iterator is not inlined, what is moved in here stays in registers.
         let (met, places, count) = (&mut *recent, &mut *places, &mut end);
@@ -294,7 +294,8 @@ fn fill<'a, S: Clone + Eq + Hash, L: Link, M: Mark>(
                     return rarely(Flow::Break(()));
                 }
                 let may_be_new = match keeps_recent::<S, L>() {
-                    true => is_fresh(met, &next),
+                    // An illegal move gives the source, which is stored, but only at its own tick.
+                    true => is_fresh(met, &next, is_legal | STILL),
                     false => Some(&next) != undone,
                 };
                 (places.states[end], places.links[end]) = (next, link);
@@ -304,7 +305,7 @@ fn fill<'a, S: Clone + Eq + Hash, L: Link, M: Mark>(
         );
         if flow.is_break() {
             // This source's successors have been met, but stay out of the batch.
-            recent.fill(stored.states[at].clone());
+            recent.fill(stored.states[stored.states.len() - 1].clone());
             return rarely(len);
         }
         len = end;

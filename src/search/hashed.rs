@@ -11,9 +11,21 @@ use std::hint::black_box;
 use prefetch_index::prefetch_index;
 
 use super::batch::{Batch, keep_branch_free};
+use super::index::Ticks;
 use super::link::Link;
 use super::table::{AHEAD, Bucket, Buckets, Entry};
 use crate::rules::{is_plain, rarely};
+
+/// The page that new states go on. An equal state on another page is not the same.
+#[derive(Clone, Copy)]
+pub(super) struct Page<'a, const STILL: bool>(pub &'a Ticks);
+
+impl<const STILL: bool> Page<'_, STILL> {
+    #[inline(always)]
+    fn holds(self, number: usize) -> bool {
+        STILL || self.0.is_on_page(number)
+    }
+}
 
 /// Whether a successor's source was beaten within its own batch. One by one, that source would not
 /// have been expanded.
@@ -45,13 +57,14 @@ pub(super) fn claim<L: Link>(
 
 /// Probes for a state, and tells whether it now has the number after those of `links`.
 #[inline(always)]
-fn enter<S: Eq, L: Link>(
+fn enter<S: Eq, L: Link, const STILL: bool>(
     buckets: &mut Buckets<&mut [Bucket]>,
+    page: Page<'_, STILL>,
     (state, link, hash): (&S, L, u64),
     states: &[S],
     links: &mut [L],
 ) -> bool {
-    let probed = buckets.find(hash, |number| states[number] == *state);
+    let probed = buckets.find(hash, |number| states[number] == *state && page.holds(number));
     !is_orphan(link, links) && claim(buckets, probed, hash, link, links).is_ok()
 }
 
@@ -78,22 +91,24 @@ fn look_ahead<S, L: Link>(
 /// Moves the new states of a batch into a store whose table has room for them all. Unless new
 /// and known states are `is_mixed`, a branch is easily guessed, and cheaper.
 #[inline(always)]
-pub(super) fn add_batch<S: Clone + Eq, L: Link>(
+pub(super) fn add_batch<S: Clone + Eq, L: Link, const STILL: bool>(
     buckets: Buckets<&mut [Bucket]>,
+    page: Page<'_, STILL>,
     batch: &mut Batch<S, L>,
     hashes: &[u64],
     is_mixed: bool,
     states: &mut Vec<S>,
     links: &mut Vec<L>,
 ) {
-    let add = if buckets.is_large() { add::<S, L, true> } else { add::<S, L, false> };
-    add(buckets, batch, hashes, is_mixed, states, links);
+    let add = if buckets.is_large() { add::<S, L, STILL, true> } else { add::<S, L, STILL, false> };
+    add(buckets, page, batch, hashes, is_mixed, states, links);
 }
 
 /// `IS_LARGE` is a constant, because testing it for each state slows a small search by a twentieth.
 #[inline(never)]
-fn add<S: Clone + Eq, L: Link, const IS_LARGE: bool>(
+fn add<S: Clone + Eq, L: Link, const STILL: bool, const IS_LARGE: bool>(
     mut buckets: Buckets<&mut [Bucket]>,
+    page: Page<'_, STILL>,
     batch: &mut Batch<S, L>,
     hashes: &[u64],
     is_mixed: bool,
@@ -104,7 +119,7 @@ fn add<S: Clone + Eq, L: Link, const IS_LARGE: bool>(
     if size_of::<S>() <= 64 && is_mixed {
         let known = states.len();
         batch.append_to(states, links);
-        let len = sift::<S, L, IS_LARGE>(buckets, hashes, known, states, links);
+        let len = sift::<S, L, STILL, IS_LARGE>(buckets, page, hashes, known, states, links);
         states.truncate(len);
         return links.truncate(len);
     }
@@ -114,7 +129,7 @@ fn add<S: Clone + Eq, L: Link, const IS_LARGE: bool>(
             if IS_LARGE {
                 look_ahead(&buckets, &hashes[at..], states, links);
             }
-            if enter(&mut buckets, (&state, link, hashes[at]), states, links) {
+            if enter(&mut buckets, page, (&state, link, hashes[at]), states, links) {
                 states.push(state);
                 links.push(link);
             }
@@ -124,8 +139,9 @@ fn add<S: Clone + Eq, L: Link, const IS_LARGE: bool>(
 
 /// Moves up the new ones among the states from `known` on, and returns where they end.
 #[inline(never)]
-fn sift<S: Clone + Eq, L: Link, const IS_LARGE: bool>(
+fn sift<S: Clone + Eq, L: Link, const STILL: bool, const IS_LARGE: bool>(
     mut buckets: Buckets<&mut [Bucket]>,
+    page: Page<'_, STILL>,
     hashes: &[u64],
     known: usize,
     states: &mut [S],
@@ -142,12 +158,13 @@ fn sift<S: Clone + Eq, L: Link, const IS_LARGE: bool>(
         let glance = buckets.glance(hash, at);
         let is_new = if glance.is_enough
             && states[glance.number] == *state
+            && page.holds(glance.number)
             && !(L::HAS_COST && link.cost() < links[glance.number].cost())
             && !is_orphan(link, links)
         {
             buckets.put_if_new(glance, hash, len)
         } else {
-            rarely(enter(&mut buckets, (state, link, hash), states, &mut links[..len]))
+            rarely(enter(&mut buckets, page, (state, link, hash), states, &mut links[..len]))
         };
         if is_plain::<S>() {
             states[len] = states[at].clone()

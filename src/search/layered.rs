@@ -106,11 +106,7 @@ impl<S: Clone + Eq + Hash, R: TimedRules<S>> Frontier for TimedFrontier<'_, S, R
         let other = RefCell::new(None);
         let step = Step { rules, from, to, earlier: Some((clock.tick(), &other)) };
         if is_new {
-            self.layers.store.index.start_layer(
-                clock.next_tick(),
-                &self.layers.store.states,
-                &step,
-            );
+            self.layers.store.start_layer(clock.next_tick(), &step);
         }
         self.layers.advance::<false>(&step, slice, 1)
     }
@@ -172,7 +168,7 @@ impl<S: Clone + Eq + Hash, R: TimedRules<S>> Engine<R, S> for Layered<S> {
         let (rules, cycle, mut frame) = (&search.rules, self.clock.cycle(), None);
         let nearness = |number, state: &S| {
             rules.nearness_in(
-                frame_at(rules, &mut frame, self.layers.store.index.tick_of(number)),
+                frame_at(rules, &mut frame, self.layers.store.index.ticks.of(number)),
                 state,
             )
         };

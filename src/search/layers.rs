@@ -83,7 +83,7 @@ impl<S: Clone + Eq + Hash, M: Mark> Layers<S, M> {
         let slot = starts.clone().next().and_then(|start| rules.slot(start));
         self.store.reset_for(slot, time.map_or(Cycle::every(1), |(cycle, _)| cycle));
         if let Some((_, tick)) = time {
-            self.store.index.start_layer(tick, &[], rules);
+            self.store.start_layer(tick, rules);
         }
         for start in starts {
             self.store.visit(start.clone(), NONE, rules);
@@ -136,7 +136,7 @@ impl<S: Clone + Eq + Hash, M: Mark> Layers<S, M> {
         let mut waiting = Waiting { next, end: until.min(layer_end) };
         if !store.index.dense {
             if !is_plain::<S>() || waiting.end - next >= FEW {
-                store.expand_many(&mut self.batch, rules, &mut waiting, u64::MAX);
+                store.expand_many::<STILL>(&mut self.batch, rules, &mut waiting, u64::MAX);
             }
         } else if is_plain::<S>()
             && !cfg!(debug_assertions)

@@ -2,9 +2,11 @@
 //!
 //! Where moves can be made in any order, most successors are known, and were last met a few
 //! expansions ago. One comparison drops those before they cost a probe of the table. Any other
-//! state is probed as usual, so what is kept here changes no result.
+//! state is probed as usual, so what is kept here changes no result. In a world that changes, only the
+//! layer being made counts.
 
 use std::hash::{BuildHasher, Hash};
+use std::hint::select_unpredictable;
 
 use rustc_hash::FxBuildHasher;
 
@@ -25,15 +27,16 @@ pub(super) const fn keeps_recent<S, L: Link>() -> bool {
 #[inline]
 pub(super) fn make_places<S: Clone>(places: &mut Vec<S>, stored: &[S]) {
     let size = (2 * stored.len()).min(MOST);
-    if size >= 2 * places.len() {
+    if size > 0 && size >= 2 * places.len() {
         places.resize(1 << size.ilog2(), stored[0].clone());
     }
 }
 
-/// Puts a state in its place, if there are any, and tells whether it was not there.
+/// Tells whether a state is not in its place, if there are any, and puts it there if it `is_met`.
 #[inline(always)]
-pub(super) fn is_fresh<S: Clone + Eq + Hash>(places: &mut [S], state: &S) -> bool {
+pub(super) fn is_fresh<S: Clone + Eq + Hash>(places: &mut [S], state: &S, is_met: bool) -> bool {
     let Some(mask) = places.len().checked_sub(1) else { return true };
     let place = &mut places[FxBuildHasher.hash_one(state) as usize & mask];
-    std::mem::replace(place, state.clone()) != *state
+    let met = select_unpredictable(is_met, state.clone(), place.clone());
+    std::mem::replace(place, met) != *state
 }

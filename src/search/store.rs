@@ -7,7 +7,7 @@
 use std::hash::Hash;
 
 use super::batch::{Batch, Limits, Sources};
-use super::hashed::{add_batch, claim, is_orphan};
+use super::hashed::{Page, add_batch, claim, is_orphan};
 use super::heap::HeapEstimate;
 use super::index::{Index, place_among};
 use super::link::{Link, SIBLING, Stored, Way};
@@ -111,6 +111,13 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
         (self.heap, self.due) = (HeapEstimate::default(), 0);
     }
 
+    /// Starts the layer of a folded tick.
+    #[inline]
+    pub fn start_layer(&mut self, tick: u64, rules: &impl Rules<S>) {
+        self.index.start_layer(tick, &self.states, rules);
+        self.recent.clear();
+    }
+
     /// Adds a state unless it is there already, by a way that is no dearer.
     #[inline(always)]
     pub fn visit(&mut self, state: S, link: L, rules: &impl Rules<S>) -> Found {
@@ -195,7 +202,7 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
     /// Where it gets nowhere, the caller must expand the next source by itself, as it must one with
     /// a successor that costs `limit` or more.
     #[inline(always)]
-    pub fn expand_many(
+    pub fn expand_many<const STILL: bool>(
         &mut self,
         batch: &mut Batch<S, L>,
         rules: &impl Rules<S>,
@@ -208,12 +215,12 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
             return;
         }
         if !self.index.dense {
-            let is_still = self.index.is_still();
-            if keeps_recent::<S, L>() && is_still {
-                make_places(&mut self.recent, &self.states);
+            if keeps_recent::<S, L>() {
+                let first = self.index.ticks.last().map_or(0, |(first, _)| first);
+                make_places(&mut self.recent, &self.states[first..]);
             }
-            batch.gather::<M>(rules, stored, sources, limits, is_still, &mut self.recent);
-            self.visit_batch(batch, rules);
+            batch.gather::<M, STILL>(rules, stored, sources, limits, &mut self.recent);
+            self.visit_batch::<STILL>(batch, rules);
         } else if L::HAS_COST && is_plain::<S>() && !cfg!(debug_assertions) {
             batch.contest(rules, stored, sources, limits, self.index.page_mut());
             batch.append_to(&mut self.states, &mut self.links);
@@ -222,7 +229,7 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
 
     /// Adds the new states of a batch to the table.
     #[inline(always)]
-    fn visit_batch(&mut self, batch: &mut Batch<S, L>, rules: &impl Rules<S>) {
+    fn visit_batch<const STILL: bool>(&mut self, batch: &mut Batch<S, L>, rules: &impl Rules<S>) {
         let mut hashes = std::mem::take(&mut self.hashes);
         hashes.clear();
         hashes.extend(batch.get().states.iter().map(
@@ -230,10 +237,10 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
             |state| self.index.hash(state, rules),
         ));
         let known = self.len();
-        let is_simple = !cfg!(debug_assertions) && self.index.is_still();
-        if is_simple && !self.index.is_crowded(self.len() + hashes.len()) {
+        if !cfg!(debug_assertions) && !self.index.is_crowded(self.len() + hashes.len()) {
             add_batch(
                 self.index.table.buckets_mut(),
+                Page::<STILL>(&self.index.ticks),
                 batch,
                 &hashes,
                 self.is_mixed,

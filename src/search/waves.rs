@@ -331,7 +331,7 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
             let mut sources = UpToGoal { wave: Wave { left, ..self.wave }, beaten: 0 };
             // With a small table, a batch would not repay setting it up for one state.
             if left > 1 || !self.store.index.is_small() {
-                self.store.expand_many(&mut self.batch, rules, &mut sources, self.max_cost);
+                self.store.expand_many::<true>(&mut self.batch, rules, &mut sources, self.max_cost);
             }
             let taken = left - sources.wave.left;
             self.wave = Wave { next: sources.wave.next, left: self.wave.left - taken };

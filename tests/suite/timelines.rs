@@ -44,11 +44,12 @@ impl State<Frame<'_>> for usize {
     type Move = Edge;
 
     fn moves(&self, frame: &Frame<'_>) -> impl IntoIterator<Item = Edge> {
-        (0..frame.0.edges[*self].len()).map(Edge)
+        // The last move is illegal.
+        (0..=frame.0.edges[*self].len()).map(Edge)
     }
 
     fn apply(&self, frame: &Frame<'_>, Edge(edge): Edge) -> Option<usize> {
-        Some(frame.0.edges[*self][edge].0)
+        Some(frame.0.edges[*self].get(edge)?.0)
     }
 
     fn is_goal(&self, frame: &Frame<'_>) -> bool {
@@ -138,6 +139,33 @@ fn random_timelines_agree_with_simulation() {
         let mut after = search().states_after(ticks as u64).unwrap();
         after.sort();
         assert_eq!(after, Vec::from_iter(film.layers(tick).nth(ticks).unwrap().1));
+    });
+}
+
+#[test]
+fn wide_layers_hold_each_state_once_for_each_tick_of_the_lap() {
+    for_seeds(60, |rng| {
+        let (states, from_tick, period) = (rng.usize(100..2000), rng.usize(..9), rng.usize(1..9));
+        let mut film = Film::random(rng, states);
+        let hub = rng.usize(..states);
+        let edges = |state| {
+            let count = if state == hub { 300 } else { rng.usize(..5) + usize::from(state == 0) };
+            (0..count).map(|_| ((state + rng.usize(..40)) % states, 1)).collect()
+        };
+        let mut edges = (0..states).cycle().map(edges);
+        film.frames[0].goals.fill(false);
+        let frame =
+            |_| Graph { edges: edges.by_ref().take(states).collect(), ..film.frames[0].clone() };
+        (film.frames, film.from_tick) = ((0..from_tick + period).map(frame).collect(), from_tick);
+
+        let (mut seen, mut waiting) = (BTreeSet::from([(0, 0)]), vec![(0, 0)]);
+        while let Some((tick, state)) = waiting.pop() {
+            let later = if tick + 1 == from_tick + period { from_tick } else { tick + 1 };
+            let onward = film.frames[tick].edges[state].iter().map(|edge| (later, edge.0));
+            waiting.extend(onward.filter(|&next| seen.insert(next)));
+        }
+        let mut run = Search::new(&film, 0_usize).run(Layered::new());
+        assert_eq!((run.solve(), run.stats().states), (Ok(None), seen.len()));
     });
 }
 

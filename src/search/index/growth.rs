@@ -83,9 +83,12 @@ impl<M: Mark> Index<M> {
         }
         self.weigh_at = 2 * states.len();
         let block = |(state, number)| {
-            let tick = self.tick_of(number);
+            let tick = self.ticks.of(number);
             let place = place_among(self.slots, rules.slot_at(tick, state))?;
-            Some((self.cycle.phase(tick) as usize * self.slots + place) * size_of::<M>() / BLOCK)
+            Some(
+                (self.ticks.cycle.phase(tick) as usize * self.slots + place) * size_of::<M>()
+                    / BLOCK,
+            )
         };
         let (sample, mut is_touched) =
             (&states[..states.len().min(1 << 16)], vec![false; bytes / BLOCK + 1]);
@@ -161,10 +164,9 @@ impl<M: Mark> Index<M> {
         let (mut at, end, mut batch) =
             (from, states.len().min(from.saturating_add(most)), [(0, 0); 8 * AHEAD]);
         while at < end {
-            let next_layer = self.layers.get(self.layers.partition_point(|layer| layer.0 <= at));
-            let until = next_layer.map_or(end, |layer| layer.0.min(end)).min(at + batch.len());
-            let (tick, mut hashed) = (self.tick_of(at), 0);
-            let page = self.cycle.phase(tick);
+            let until = self.ticks.layer_end(at).unwrap_or(end).min(end).min(at + batch.len());
+            let (tick, mut hashed) = (self.ticks.of(at), 0);
+            let page = self.ticks.cycle.phase(tick);
             let page_start = (page as usize).wrapping_mul(self.slots);
             for (state, number) in states[at..until].iter().zip(at..) {
                 let link = links[number];

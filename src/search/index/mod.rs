@@ -6,9 +6,11 @@
 //! changes, each tick of the lap has its own page of the index.
 
 mod growth;
+mod ticks;
 
 use std::hash::Hash;
 
+pub(super) use self::ticks::Ticks;
 use super::mark::Mark;
 use super::slot_set::SlotSet;
 use super::table::{Entry, Table, hash_of};
@@ -40,11 +42,8 @@ pub(super) struct Index<M> {
     pub table: Table,
     /// Until there is a table or an array, `bfs` may keep the slots here.
     pub set: SlotSet,
-    cycle: Cycle,
-    /// The first state of each layer, with its folded tick. Empty in a still world.
-    layers: Vec<(usize, u64)>,
-    /// The page that new states go on, and its start in the array.
-    page: u64,
+    pub ticks: Ticks,
+    /// Where in the array the page starts that new states go on.
     page_start: usize,
     /// States before this one are forgotten: they stay only for tracing routes.
     first: usize,
@@ -64,9 +63,7 @@ impl<M> Default for Index<M> {
             weigh_at: 0,
             table: Table::default(),
             set: SlotSet::default(),
-            cycle: Cycle::every(1),
-            layers: Vec::new(),
-            page: 0,
+            ticks: Ticks::default(),
             page_start: 0,
             first: 0,
             table_first: 0,
@@ -82,10 +79,9 @@ impl<M: Mark> Index<M> {
         self.array.clear();
         self.table.discard();
         self.set.clear();
-        self.layers.clear();
+        self.ticks.reset(cycle);
         (self.first, self.table_first, self.rebuilding, self.weigh_at) = (0, 0, None, 0);
-        (self.slots, self.cycle, self.page, self.page_start) =
-            (slot.map_or(0, Slot::count), cycle, 0, 0);
+        (self.slots, self.page_start) = (slot.map_or(0, Slot::count), 0);
         self.dense = self.slots > 0 && self.array_bytes() <= SMALL_ARRAY;
         self.array.resize(if self.dense { self.array_len() } else { 0 }, M::default());
     }
@@ -95,12 +91,7 @@ impl<M: Mark> Index<M> {
         self.array.capacity() * size_of::<M>()
             + self.table.bytes()
             + self.set.bytes()
-            + self.layers.capacity() * size_of::<(usize, u64)>()
-    }
-
-    #[inline]
-    pub fn is_still(&self) -> bool {
-        self.layers.is_empty()
+            + self.ticks.bytes()
     }
 
     /// Whether there is neither a table nor an array yet.
@@ -122,7 +113,7 @@ impl<M: Mark> Index<M> {
 
     #[inline]
     fn array_len(&self) -> usize {
-        self.slots.saturating_mul(usize::try_from(self.cycle.period()).unwrap_or(usize::MAX))
+        self.slots.saturating_mul(usize::try_from(self.ticks.cycle.period()).unwrap_or(usize::MAX))
     }
 
     /// How many places the array has, or 0 until it takes over.
@@ -147,22 +138,12 @@ impl<M: Mark> Index<M> {
         if self.dense { &mut self.array[self.page_start..][..self.slots] } else { &mut [] }
     }
 
-    /// The folded tick at which a state was found.
-    #[inline]
-    pub fn tick_of(&self, number: usize) -> u64 {
-        match self.layers.last() {
-            None => 0,
-            Some(&(first, tick)) if first <= number => tick,
-            _ => self.layers[self.layers.partition_point(|layer| layer.0 <= number) - 1].1,
-        }
-    }
-
     /// Starts the layer of a folded tick. A layer whose tick never comes again is forgotten, at a
     /// cost in proportion to its size.
     #[inline]
     pub fn start_layer<S>(&mut self, tick: u64, states: &[S], rules: &impl Rules<S>) {
-        if let Some(&(first, last_tick)) =
-            self.layers.last().filter(|layer| !self.cycle.recurs(layer.1))
+        if let Some((first, last_tick)) =
+            self.ticks.last().filter(|layer| !self.ticks.cycle.recurs(layer.1))
         {
             for state in states[first..].iter().take_while(|_| self.dense) {
                 if let Some(place) = place_among(self.slots, rules.slot_at(last_tick, state)) {
@@ -172,16 +153,14 @@ impl<M: Mark> Index<M> {
             self.table.discard();
             (self.first, self.table_first) = (states.len(), states.len());
         }
-        self.layers.reserve(if self.layers.is_empty() { 32 } else { 1 });
-        self.layers.push((states.len(), tick));
-        self.page = self.cycle.phase(tick);
-        self.page_start = (self.page as usize).wrapping_mul(self.slots);
+        self.ticks.start_layer(states.len(), tick);
+        self.page_start = (self.ticks.page as usize).wrapping_mul(self.slots);
     }
 
     /// The hash of a state's slot, which is quick to take, or else of the state.
     #[inline(always)]
     pub fn hash<S: Hash>(&self, state: &S, rules: &impl Rules<S>) -> u64 {
-        Self::hash_on(self.page, state, place_among(self.slots, rules.slot(state)))
+        Self::hash_on(self.ticks.page, state, place_among(self.slots, rules.slot(state)))
     }
 
     #[inline(always)]
@@ -197,18 +176,13 @@ impl<M: Mark> Index<M> {
     #[inline(always)]
     pub fn is_unindexed<S>(&self, states: &[S]) -> bool {
         let is_few = self.is_bare() && states.len() - self.table_first < FEW;
-        is_few && self.cycle.period() == 1 && is_plain::<S>() && !cfg!(debug_assertions)
+        is_few && self.ticks.cycle.period() == 1 && is_plain::<S>() && !cfg!(debug_assertions)
     }
 
     /// The latest number of a state, while there is neither a table nor an array.
     #[inline(always)]
     pub fn scan<S: Eq>(&self, state: &S, states: &[S]) -> Option<usize> {
         Some(self.table_first + states[self.table_first..].iter().rposition(|old| old == state)?)
-    }
-
-    #[inline(always)]
-    fn is_on_page(&self, number: usize) -> bool {
-        self.is_still() || self.cycle.phase(self.tick_of(number)) == self.page
     }
 
     /// The entry of a hashed state, or else the place in the table where it belongs.
@@ -223,9 +197,12 @@ impl<M: Mark> Index<M> {
         let shares_slot = |number| {
             let place = place_among(self.slots, rules.slot(state));
             place.is_some()
-                && self.is_on_page(number)
+                && self.ticks.is_on_page(number)
                 && place
-                    == place_among(self.slots, rules.slot_at(self.tick_of(number), &states[number]))
+                    == place_among(
+                        self.slots,
+                        rules.slot_at(self.ticks.of(number), &states[number]),
+                    )
         };
         self.table.buckets().find(
             hash,
@@ -235,7 +212,7 @@ impl<M: Mark> Index<M> {
                     states[number] == *state || !shares_slot(number),
                     "two different states have the same slot"
                 );
-                states[number] == *state && self.is_on_page(number)
+                states[number] == *state && self.ticks.is_on_page(number)
             },
         )
     }
