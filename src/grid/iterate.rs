@@ -127,10 +127,12 @@ impl<T> Grid<T> {
         steps: [Offset; N],
     ) -> impl Iterator<Item = Pos> + Clone + use<T, N> {
         let (rows, cols) = (self.rows as u32, self.cols as u32);
-        // The array is mapped, because a fold over a mapped iterator is often not inlined.
-        steps
-            .map(|step| pos.wrapping_add(step))
-            .into_iter()
+        // Both an array's `map` and a fold over a mapped iterator are often not inlined.
+        let mut all = [pos; N];
+        for at in 0..N {
+            all[at] = pos.wrapping_add(steps[at]);
+        }
+        all.into_iter()
             .filter(move |to| (to.row as u32) < rows && (to.col as u32) < cols)
     }
 
