@@ -132,8 +132,7 @@ impl<T> Grid<T> {
         for at in 0..N {
             all[at] = pos.wrapping_add(steps[at]);
         }
-        all.into_iter()
-            .filter(move |to| (to.row as u32) < rows && (to.col as u32) < cols)
+        all.into_iter().filter(move |to| (to.row as u32) < rows && (to.col as u32) < cols)
     }
 
     /// The positions after `from`, step by step, to the edge. A step of nothing gives none.

@@ -14,6 +14,7 @@ mod clock;
 mod closures;
 mod dfs;
 mod error;
+mod grain;
 mod graph;
 mod hashed;
 mod heap;

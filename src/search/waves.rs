@@ -11,6 +11,7 @@ use std::task::Poll;
 
 use super::agenda::Agenda;
 use super::batch::{Batch, Sources};
+use super::grain::Grain;
 use super::link::{Link, Stored, Way};
 use super::mark::Mark;
 use super::store::Store;
@@ -87,6 +88,7 @@ pub(super) struct Waves<S, M> {
     pub store: Store<S, Way, M>,
     batch: Batch<S, Way>,
     agenda: Agenda,
+    grain: Grain,
     wave: Wave,
     /// The part of the wave that [`Self::next_in_order`] has yet to hand out.
     unshown: Wave,
@@ -118,6 +120,7 @@ impl<S, M> Default for Waves<S, M> {
             store: Store::default(),
             batch: Batch::default(),
             agenda: Agenda::default(),
+            grain: Grain::new(0),
             wave: Wave::OVER,
             unshown: Wave::OVER,
             width: Width::default(),
@@ -139,7 +142,7 @@ impl<S, M: Mark> Waves<S, M> {
     /// No state still to be taken lies on a route cheaper than this.
     #[inline]
     pub fn floor(&self) -> u64 {
-        self.agenda.floor()
+        self.grain.floor_of(&self.agenda)
     }
 
     pub fn is_beyond_u64(&self) -> bool {
@@ -162,7 +165,9 @@ impl<S, M: Mark> Waves<S, M> {
 
     #[inline]
     fn waiting_bytes(&self) -> usize {
-        self.agenda.bytes() + self.overflowed.capacity() * size_of::<(S, u32)>()
+        self.agenda.bytes()
+            + self.grain.bytes()
+            + self.overflowed.capacity() * size_of::<(S, u32)>()
     }
 }
 
@@ -179,6 +184,7 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
         (self.max_cost, self.is_bounded) =
             (search.max_cost.unwrap_or(u64::MAX), search.max_cost.is_some());
         self.agenda.reset(if least == DEAD_END { 0 } else { least.min(self.max_cost) });
+        self.grain = Grain::new(self.agenda.floor());
         self.overflowed.clear();
         (self.wave, self.unshown, self.width) = (Wave::OVER, Wave::OVER, Width::default());
         (self.states_before, self.is_informed) = (0, most > 0);
@@ -190,7 +196,7 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
     /// Puts the stored states, from number `from`, on the agenda.
     #[inline(always)]
     fn queue(&mut self, from: usize, rules: &impl Rules<S>) {
-        let floor = self.floor();
+        let (floor, shift) = (self.agenda.floor(), self.grain.shift);
         let (states, ways, mut level) =
             (&self.store.states[from..], &mut self.store.links[from..], 0);
         for ((state, way), at) in states.iter().zip(ways).zip(from..) {
@@ -199,8 +205,8 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
             if bound == DEAD_END || key > self.max_cost {
                 self.cut_off |= bound != DEAD_END;
             } else {
-                level += usize::from(key == floor);
-                self.agenda.push(key, at, way);
+                level += usize::from(key >> shift == floor);
+                self.agenda.push(key >> shift, at, way);
             }
         }
         self.level += level;
@@ -222,10 +228,11 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
     /// Starts the next wave. `None` if no state waits.
     #[inline(always)]
     fn next_wave(&mut self, rules: &impl Rules<S>) -> Option<()> {
-        let Wave { next: rest, left } = std::mem::replace(&mut self.wave, Wave::OVER);
-        self.agenda.put_back(rest, &mut self.store.links);
+        self.put_back();
+        let left = std::mem::take(&mut self.wave.left);
         let (taken, level) = (self.width.get() - left as usize, std::mem::take(&mut self.level));
         self.width.adapt(taken, level);
+        self.grain.note(taken, level);
         self.dash += 2 * level as i64 - taken as i64;
         if self.dash > 0 {
             self.width.keep_below(self.store.len());
@@ -233,11 +240,12 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
         if self.store.len() >= self.tidy_at {
             self.tidy(rules);
         }
-        let (floor, ways) = (self.floor(), &mut self.store.links[..]);
+        let (floor, ways) = (self.agenda.floor(), &mut self.store.links[..]);
         let mut next = self.agenda.take(ways)?;
         // Where states multiply with each key, the last key is most of the search, and it ends sooner
         // if the states that have come furthest go first. Elsewhere sorting would not pay.
         if self.is_informed
+            && self.grain.shift == 0
             && self.agenda.floor() > floor
             && ways.len() > 2 * std::mem::replace(&mut self.states_before, ways.len()) + 32
         {
@@ -278,13 +286,36 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
         rules: &impl Rules<S>,
         slice: &mut Slice,
     ) -> Result<Poll<Option<usize>>, SearchError> {
-        while !self.wave.is_over() || self.start_wave(rules) {
-            let poll = self.finish_wave(rules, slice)?;
-            if poll != Poll::Ready(None) {
-                return Ok(poll);
+        loop {
+            if self.wave.is_over() {
+                if self.grain.is_due() && !rarely(self.review_grain(rules)) {
+                    return Ok(Poll::Pending);
+                }
+                if !self.start_wave(rules) {
+                    return Ok(Poll::Ready(None));
+                }
+            }
+            match self.finish_wave(rules, slice)? {
+                Poll::Ready(None) => {}
+                Poll::Ready(Some(_)) if self.grain.shift > 0 => {
+                    self.put_back();
+                    self.grain.meet_goal(&mut self.agenda);
+                }
+                poll => return Ok(poll),
             }
         }
-        Ok(Poll::Ready(None))
+    }
+
+    /// Ends the wave, and gives the rest of its list back.
+    #[inline(always)]
+    fn put_back(&mut self) {
+        self.agenda.put_back(std::mem::replace(&mut self.wave.next, NONE), &mut self.store.links);
+    }
+
+    #[inline(always)]
+    fn review_grain(&mut self, rules: &impl Rules<S>) -> bool {
+        self.put_back();
+        self.grain.review(&mut self.agenda, &self.store.states, &mut self.store.links, rules)
     }
 
     /// The next state by cost, under rules with no goal and no bound. Each wave is handed out before
