@@ -1,7 +1,6 @@
 //! The engines, and what they share: the question, budgets, visited states and route tracing.
 
 mod after;
-mod agenda;
 mod analysis;
 mod astar;
 mod backtrack;
@@ -14,7 +13,6 @@ mod clock;
 mod closures;
 mod dfs;
 mod error;
-mod grain;
 mod graph;
 mod hashed;
 mod heap;

@@ -82,16 +82,6 @@ impl Queue {
         self.floor
     }
 
-    #[inline]
-    pub fn is_unused(&self) -> bool {
-        self.items.is_empty()
-    }
-
-    /// The memory held, and that which the next doubling will take.
-    pub fn bytes(&self) -> usize {
-        self.items.capacity().max(self.items.len() / 2 * 3) * size_of::<Item>()
-    }
-
     /// `key` must not be below [`Self::floor`].
     #[inline(always)]
     pub fn push(&mut self, key: u64, value: u32) {
@@ -144,7 +134,7 @@ impl Queue {
     #[inline(always)]
     pub fn pop_some(&mut self, most: usize, mut take: impl FnMut(u32)) -> Option<()> {
         if self.filled[0] == 0 {
-            self.spill(u64::MAX)?;
+            self.spill()?;
         }
         let (bucket, items) = (self.filled[0].trailing_zeros() as usize % 64, &mut self.items[..]);
         let first = self.heads[0][bucket];
@@ -164,29 +154,16 @@ impl Queue {
         }
     }
 
-    /// As [`Self::pop`], but only for a key up to `limit`. The floor does not rise beyond that.
-    #[inline]
-    pub fn pop_up_to(&mut self, limit: u64) -> Option<u32> {
-        while self.filled[0] == 0 {
-            self.spill(limit)?;
-        }
-        let least = self.floor & !63 | u64::from(self.filled[0].trailing_zeros());
-        if least <= limit { self.pop() } else { None }
-    }
-
-    /// Spreads the lowest bucket over the levels below it, without raising the floor beyond `limit`.
+    /// Spreads the lowest bucket over the levels below it.
     #[inline(never)]
-    fn spill(&mut self, limit: u64) -> Option<()> {
+    fn spill(&mut self) -> Option<()> {
         let level = self.filled.iter().position(|&filled| filled != 0)?;
         let bucket = self.filled[level].trailing_zeros() as usize;
-        if (self.floor >> (6 * level) & !63 | bucket as u64) << (6 * level) > limit {
-            return None;
-        }
         self.filled[level] ^= 1 << bucket;
         // Reversing the list here keeps the newest first after it is spread.
         let (mut at, mut reversed) =
             (std::mem::replace(&mut self.heads[level][bucket], NONE), NONE);
-        self.floor = limit;
+        self.floor = u64::MAX;
         while at != NONE {
             let item = &mut self.items[at as usize];
             self.floor = self.floor.min(item.key);

@@ -6,10 +6,9 @@ use std::iter::FusedIterator;
 use std::task::Poll;
 
 use super::layers::{Layers, StillFrontier};
-use super::link::Link;
-use super::mark::{NumberedCheapest, NumberedFirst};
+use super::mark::NumberedFirst;
 use super::preorder::Preorder;
-use super::waves::Waves;
+use super::waves::InOrder;
 use super::{Clock, Meter, Search, SearchError, Slice, Solution};
 use crate::rules::{Cycle, Roaming, Rules};
 
@@ -31,9 +30,7 @@ enum Order<S> {
         next: usize,
     },
     Depth(Preorder<S>),
-    Cheapest {
-        engine: Box<Waves<S, NumberedCheapest>>,
-    },
+    Cheapest(Box<InOrder<S>>),
 }
 
 /// A lazy walk through every reachable state, each once. Goals and lower bounds play no part.
@@ -87,9 +84,8 @@ impl<R, S: Clone + Eq + Hash> Search<R, S> {
     where
         R: Rules<S, Move = M>,
     {
-        let mut engine = Box::new(Waves::default());
-        engine.set_out(&self, &Roaming(&self.rules));
-        self.walk(Order::Cheapest { engine })
+        let order = InOrder::new(&self, &Roaming(&self.rules));
+        self.walk(Order::Cheapest(order))
     }
 
     fn walk(self, order: Order<S>) -> Reachable<R, S> {
@@ -107,14 +103,7 @@ impl<R: Rules<S>, S: Clone + Eq + Hash> Reachable<R, S> {
                 layers.store.route_to(layers.store.find(state, rules).filter(|at| at < next)?)
             }
             Order::Depth(Preorder { store, .. }) => store.route_to(store.find(state, rules)?),
-            Order::Cheapest { engine } => {
-                let store = &engine.store;
-                store.route_to(
-                    store
-                        .find(state, rules)
-                        .filter(|&at| store.links[at].cost() <= engine.floor())?,
-                )
-            }
+            Order::Cheapest(order) => order.route_to(state, rules)?,
         };
         Solution::trace(rules, states).ok()
     }
@@ -153,19 +142,9 @@ impl<S: Clone + Eq + Hash> Order<S> {
                 search.refuse_move_bound("depth_first")?;
                 preorder.advance(rules, slice)
             }
-            Self::Cheapest { engine } => {
+            Self::Cheapest(order) => {
                 search.refuse_move_bound("cheapest_first")?;
-                let Poll::Ready(latest) = engine.next_in_order(rules, slice)? else {
-                    return Ok(Poll::Pending);
-                };
-                if latest.is_some() && engine.is_beyond_u64() {
-                    return Err(SearchError::CostOverflow);
-                }
-                let store = &engine.store;
-                Ok(Poll::Ready(latest.map(|at| Visit {
-                    state: store.states[at].clone(),
-                    distance: store.links[at].cost(),
-                })))
+                order.advance(rules, slice)
             }
         }
     }

@@ -92,7 +92,11 @@ impl<B: Ballast> State<Moment<'_>> for Node<B> {
 }
 
 /// The least cost from `start` to each of `count` nodes.
-fn dijkstra(count: usize, start: u32, edges: impl Fn(u32) -> Vec<(u32, u64)>) -> Vec<Option<u64>> {
+pub fn dijkstra(
+    count: usize,
+    start: u32,
+    edges: impl Fn(u32) -> Vec<(u32, u64)>,
+) -> Vec<Option<u64>> {
     let (mut costs, mut heap) = (vec![None; count], BinaryHeap::from([Reverse((0, start))]));
     while let Some(Reverse((cost, node))) = heap.pop() {
         if costs[node as usize].is_none() {

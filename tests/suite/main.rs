@@ -13,6 +13,7 @@ mod memory;
 mod moving_maze;
 mod pasted;
 mod render;
+mod spread;
 #[cfg(feature = "serde")]
 mod stored;
 mod timelines;

@@ -19,7 +19,7 @@ use crate::rules::{Cycle, Rules, Slot, is_plain};
 /// An array of up to this many bytes is used from the start.
 const SMALL_ARRAY: usize = 1 << 14;
 /// A table of up to this many bytes stays in the cache.
-const SMALL_TABLE: usize = 1 << 16;
+const SMALL_TABLE: usize = 1 << 20;
 
 /// Among fewer states than this, looking at each is quicker than making a table.
 const FEW: usize = 12;

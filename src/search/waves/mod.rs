@@ -6,12 +6,17 @@
 //! A cheaper way to a state is stored anew, which is quicker than finding the old one. Where that
 //! happens often, the beaten ways are cleared out from time to time.
 
+mod agenda;
+mod grain;
+mod in_order;
+
 use std::hash::Hash;
 use std::task::Poll;
 
-use super::agenda::Agenda;
+use self::agenda::Agenda;
+use self::grain::Grain;
+pub(super) use self::in_order::InOrder;
 use super::batch::{Batch, Sources};
-use super::grain::Grain;
 use super::link::{Link, Stored, Way};
 use super::mark::Mark;
 use super::store::Store;
@@ -90,8 +95,6 @@ pub(super) struct Waves<S, M> {
     agenda: Agenda,
     grain: Grain,
     wave: Wave,
-    /// The part of the wave that [`Self::next_in_order`] has yet to hand out.
-    unshown: Wave,
     width: Width,
     /// How many states the wave has queued at its own key.
     level: usize,
@@ -122,7 +125,6 @@ impl<S, M> Default for Waves<S, M> {
             agenda: Agenda::default(),
             grain: Grain::new(0),
             wave: Wave::OVER,
-            unshown: Wave::OVER,
             width: Width::default(),
             level: 0,
             dash: 0,
@@ -186,7 +188,7 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
         self.agenda.reset(if least == DEAD_END { 0 } else { least.min(self.max_cost) });
         self.grain = Grain::new(self.agenda.floor());
         self.overflowed.clear();
-        (self.wave, self.unshown, self.width) = (Wave::OVER, Wave::OVER, Width::default());
+        (self.wave, self.width) = (Wave::OVER, Width::default());
         (self.states_before, self.is_informed) = (0, most > 0);
         (self.beyond_u64, self.cut_off) = (false, false);
         (self.level, self.dash, self.tidy_at) = (0, 0, FIRST_TIDY);
@@ -227,7 +229,7 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
 
     /// Starts the next wave. `None` if no state waits.
     #[inline(always)]
-    fn next_wave(&mut self, rules: &impl Rules<S>) -> Option<()> {
+    fn next_wave(&mut self, may_renumber: bool, rules: &impl Rules<S>) -> Option<()> {
         self.put_back();
         let left = std::mem::take(&mut self.wave.left);
         let (taken, level) = (self.width.get() - left as usize, std::mem::take(&mut self.level));
@@ -237,7 +239,7 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
         if self.dash > 0 {
             self.width.keep_below(self.store.len());
         }
-        if self.store.len() >= self.tidy_at {
+        if self.store.len() >= self.tidy_at && may_renumber {
             self.tidy(rules);
         }
         let (floor, ways) = (self.agenda.floor(), &mut self.store.links[..]);
@@ -270,8 +272,8 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
 
     /// Starts the next wave. `false` if no state is left.
     #[inline(always)]
-    fn start_wave(&mut self, rules: &impl Rules<S>) -> bool {
-        while self.next_wave(rules).is_none() {
+    fn start_wave(&mut self, may_renumber: bool, rules: &impl Rules<S>) -> bool {
+        while self.next_wave(may_renumber, rules).is_none() {
             if !self.store_overflowed(rules) {
                 return false;
             }
@@ -288,10 +290,10 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
     ) -> Result<Poll<Option<usize>>, SearchError> {
         loop {
             if self.wave.is_over() {
-                if self.grain.is_due() && !rarely(self.review_grain(rules)) {
+                if self.grain.is_due() && !rarely(self.review_grain(rules, slice)) {
                     return Ok(Poll::Pending);
                 }
-                if !self.start_wave(rules) {
+                if !self.start_wave(true, rules) {
                     return Ok(Poll::Ready(None));
                 }
             }
@@ -313,34 +315,9 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
     }
 
     #[inline(always)]
-    fn review_grain(&mut self, rules: &impl Rules<S>) -> bool {
+    fn review_grain(&mut self, rules: &impl Rules<S>, slice: &Slice) -> bool {
         self.put_back();
-        self.grain.review(&mut self.agenda, &self.store.states, &mut self.store.links, rules)
-    }
-
-    /// The next state by cost, under rules with no goal and no bound. Each wave is handed out before
-    /// it is expanded.
-    #[inline]
-    pub fn next_in_order(
-        &mut self,
-        rules: &impl Rules<S>,
-        slice: &mut Slice,
-    ) -> Result<Poll<Option<usize>>, SearchError> {
-        loop {
-            while !self.unshown.is_over() {
-                let at = self.unshown.pop(&self.store.links);
-                if !self.store.is_beaten(at, rules) {
-                    return Ok(Poll::Ready(Some(at)));
-                }
-            }
-            if self.finish_wave(rules, slice)?.is_pending() {
-                return Ok(Poll::Pending);
-            }
-            if !self.start_wave(rules) {
-                return Ok(Poll::Ready(None));
-            }
-            self.unshown = self.wave;
-        }
+        self.grain.review(&mut self.agenda, &self.store.states, &mut self.store.links, rules, slice)
     }
 
     /// Expands the rest of the wave, or as far as a goal.
@@ -361,7 +338,8 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
             let (left, known) = (slice.left.min(self.wave.left.into()) as u32, self.store.len());
             let mut sources = UpToGoal { wave: Wave { left, ..self.wave }, beaten: 0 };
             // With a small table, a batch would not repay setting it up for one state.
-            if left > 1 || !self.store.index.is_small() {
+            let is_alone = left <= 1 || self.store.links[self.wave.next as usize].next == NONE;
+            if !is_alone || !self.store.index.is_small() {
                 self.store.expand_many::<true>(&mut self.batch, rules, &mut sources, self.max_cost);
             }
             let taken = left - sources.wave.left;

@@ -2,7 +2,8 @@
 //! which sends it straight across open ground.
 //!
 //! Each of the next few thousand keys has a list, threaded through the states' own links, and a bit
-//! that says whether the list holds any. Keys further off wait in a radix queue until they are near.
+//! that says whether the list holds any. Keys further off wait in a heap, as do those whose lists a
+//! search of only a few states would not repay clearing.
 //!
 //! ```text
 //!        floor                                   floor + NEAR
@@ -15,13 +16,15 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::link::{Link, Way};
-use super::{NONE, Queue};
+use crate::search::NONE;
+use crate::search::link::{Link, Way};
 
 /// The lists, which go round as a ring.
 const RING: usize = 64 * 64;
 /// A word of bits short of the ring, so that its two ends never share one.
 const NEAR: u64 = RING as u64 - 64;
+/// The ring grows by no more lists than this for each stored state.
+const LISTS_PER_STATE: usize = 16;
 
 #[derive(Clone, Debug)]
 pub(super) struct Agenda {
@@ -34,7 +37,8 @@ pub(super) struct Agenda {
     filled: [u64; 64],
     /// A bit for each word of `filled` that is not 0.
     words: u64,
-    far: Queue,
+    /// Each key, with its bits flipped, above the state's number.
+    far: BinaryHeap<u128>,
     early: BinaryHeap<Reverse<(u64, u32)>>,
 }
 
@@ -47,7 +51,7 @@ impl Default for Agenda {
             heads: Vec::new(),
             filled: [0; 64],
             words: 0,
-            far: Queue::default(),
+            far: BinaryHeap::new(),
             early: BinaryHeap::new(),
         }
     }
@@ -63,7 +67,7 @@ impl Agenda {
         (self.floor, self.origin) = (floor, floor);
         self.heads.clear();
         self.heads.resize(64, NONE);
-        self.far.reset();
+        self.far.clear();
         self.early.clear();
     }
 
@@ -75,7 +79,7 @@ impl Agenda {
     #[inline]
     pub fn bytes(&self) -> usize {
         self.heads.capacity() * size_of::<u32>()
-            + self.far.bytes()
+            + self.far.capacity().max(self.far.len() / 2 * 3) * size_of::<u128>()
             + self.early.capacity() * size_of::<(u64, u32)>()
     }
 
@@ -109,15 +113,25 @@ impl Agenda {
         way.next = NONE;
         match key.checked_sub(self.floor) {
             None => self.early.push(Reverse((way.cost(), at))),
-            Some(NEAR..) => self.far.push(key, at),
-            Some(_) => {
-                let list = self.list_of(key);
-                if list >= self.heads.len() {
-                    self.heads.resize((list + 1).next_power_of_two(), NONE);
-                }
+            Some(..NEAR) if self.list_of(key) / LISTS_PER_STATE <= at as usize => {
+                let list = self.open(key);
                 way.next = self.enter(list, at);
             }
+            Some(_) => {
+                self.far.reserve(if self.far.is_empty() { 32 } else { 1 });
+                self.far.push(u128::from(!key) << 64 | u128::from(at));
+            }
         }
+    }
+
+    /// The list of a near key, which is made if need be.
+    #[inline]
+    fn open(&mut self, key: u64) -> usize {
+        let list = self.list_of(key);
+        if list >= self.heads.len() {
+            self.heads.resize((list + 1).next_power_of_two(), NONE);
+        }
+        list
     }
 
     /// Hands over the list that goes first. What is left of it comes back by [`Self::put_back`].
@@ -127,7 +141,9 @@ impl Agenda {
             return self.take_early();
         }
         if self.words == 0 {
-            self.leap(ways)?;
+            let head = self.take_far(ways);
+            self.origin = self.floor;
+            return head;
         }
         let list = self.list_of(self.floor);
         let mut ahead = (self.filled[list / 64] >> (list % 64)).trailing_zeros() as usize;
@@ -136,10 +152,10 @@ impl Agenda {
             ahead = 64 * words - list % 64
                 + self.filled[(list / 64 + words) % 64].trailing_zeros() as usize;
         }
-        self.floor += ahead as u64;
-        if !self.far.is_unused() {
-            self.bring_near(ways);
+        if self.least_far().is_some_and(|key| key < self.floor + ahead as u64) {
+            return self.take_far(ways);
         }
+        self.floor += ahead as u64;
         Some(self.detach((list + ahead) % RING))
     }
 
@@ -155,27 +171,36 @@ impl Agenda {
         self.early.pop().map(|Reverse((_, at))| at)
     }
 
-    /// Moves the empty ring on to the least far key.
-    #[inline(never)]
-    fn leap(&mut self, ways: &mut [Way]) -> Option<()> {
-        let at = self.far.pop()? as usize;
-        (self.floor, self.origin) = (self.far.floor(), self.far.floor());
-        self.push(self.floor, at, &mut ways[at]);
-        Some(())
+    #[inline(always)]
+    fn least_far(&self) -> Option<u64> {
+        self.far.peek().map(|entry| !(entry >> 64) as u64)
     }
 
+    /// Makes a list of the states with the least far key, which becomes the floor.
     #[inline(never)]
-    fn bring_near(&mut self, ways: &mut [Way]) {
-        while let Some(at) = self.far.pop_up_to(self.floor.saturating_add(NEAR - 1)) {
-            self.push(self.far.floor(), at as usize, &mut ways[at as usize]);
+    fn take_far(&mut self, ways: &mut [Way]) -> Option<u32> {
+        self.floor = self.least_far()?;
+        let head = self.far.pop()? as u32;
+        let mut last = head;
+        while self.least_far() == Some(self.floor) {
+            let at = self.far.pop()? as u32;
+            (ways[last as usize].next, last) = (at, at);
         }
+        Some(head)
+    }
+
+    /// Whether no state waits at the floor.
+    #[inline]
+    pub fn is_floor_empty(&self) -> bool {
+        self.heads.get(self.list_of(self.floor)).is_none_or(|&head| head == NONE)
+            && self.least_far() != Some(self.floor)
     }
 
     /// Takes back the rest of the list in hand, if any, behind what has joined its key since.
     #[inline(always)]
     pub fn put_back(&mut self, rest: u32, ways: &mut [Way]) {
         if rest != NONE {
-            let list = self.list_of(self.floor);
+            let list = self.open(self.floor);
             match members(self.heads[list], ways).last() {
                 Some(last) => ways[last as usize].next = rest,
                 None => _ = self.enter(list, rest),
@@ -194,10 +219,10 @@ impl Agenda {
                 ways[at as usize].next = self.enter(list, numbers[at as usize]);
             }
         }
-        let far = std::iter::from_fn(|| self.far.pop().map(|at| (self.far.floor(), at)));
-        let far: Vec<_> = far.filter_map(|(key, at)| Some((key, new(at)?))).collect();
-        self.far.reset();
-        far.into_iter().rev().for_each(|(key, at)| self.far.push(key, at));
+        let far = std::mem::take(&mut self.far).into_iter();
+        self.far = far
+            .filter_map(|entry| Some(entry >> 64 << 64 | u128::from(new(entry as u32)?)))
+            .collect();
         let early = std::mem::take(&mut self.early).into_iter();
         self.early =
             early.filter_map(|Reverse((cost, at))| Some(Reverse((cost, new(at)?)))).collect();

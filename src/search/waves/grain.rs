@@ -8,21 +8,23 @@
 //! way. Only a state that joined the list in hand can be such a repeat, so once many do, keys are exact
 //! again. They are exact from the first goal on too, so the answer is optimal.
 
-use super::NONE;
 use super::agenda::Agenda;
-use super::link::{Link, Stored, Way};
 use crate::rules::Rules;
+use crate::search::link::{Link, Way};
+use crate::search::{NONE, Slice};
 
 /// The grain is chosen after this many states, and again whenever they have doubled.
 const FIRST_REVIEW: u64 = 32;
 /// A grain that puts more states on a list gains nothing.
 const PER_LIST: u64 = 64;
+/// The low half of a key tells its order within a list.
+const COARSEST: u64 = 1 << 32;
 /// How many of the latest steps are looked at.
 const SAMPLE: usize = 16;
 /// The most that good waves can make up for later bad ones.
 const SLACK: i64 = 256;
-/// How many states change their agenda in one go.
-const CARRIED: usize = 1 << 13;
+/// The most states that change their agenda in one go.
+const CARRIED: u64 = 1 << 13;
 
 /// What A* orders states by.
 #[inline(always)]
@@ -105,6 +107,7 @@ impl Grain {
         states: &[S],
         ways: &mut [Way],
         rules: &impl Rules<S>,
+        slice: &Slice,
     ) -> bool {
         if self.old.is_none() && self.slack < 0 {
             self.change(0, u64::MAX, agenda);
@@ -112,17 +115,20 @@ impl Grain {
             let floor = self.floor_of(agenda);
             let ample = (floor - self.floor).saturating_mul(2 * PER_LIST) / self.taken;
             (self.floor, self.review_at) = (floor, 2 * self.taken);
-            let shift = match ample < 4 || self.has_met_goal {
-                true => 0,
-                false => ample.min(small_step(Stored::new(states, ways), rules)).max(1).ilog2(),
-            };
+            // Small costs settle it, and the bounds may be dear.
+            let mut grain = ample.min(COARSEST).min(small_rise(ways, |at| ways[at].cost()));
+            if grain >= 4 {
+                grain = grain.min(small_rise(ways, |at| key_of(&states[at], ways[at], rules)));
+            }
+            let shift = if self.has_met_goal { 0 } else { grain.max(1).ilog2() };
             // Carrying every state over does not pay for a small change.
             if shift >= self.shift + 2 || shift + 6 <= self.shift {
                 self.change(shift, u64::MAX, agenda);
             }
         }
         let Some(old) = &mut self.old else { return true };
-        for _ in 0..CARRIED {
+        // Each takes a bound, so a slice has time for as many as it has expansions.
+        for _ in 0..slice.left.clamp(1, CARRIED) {
             if old.next == NONE {
                 let head = old.agenda.take(ways).filter(|_| old.agenda.floor() <= old.last);
                 let Some(head) = head else { return self.old.take().is_some() };
@@ -142,13 +148,15 @@ impl Grain {
     }
 }
 
-/// A rise in key that few of the latest steps fall short of.
-fn small_step<S>(stored: Stored<'_, S, Way>, rules: &impl Rules<S>) -> u64 {
-    let key = |at: usize| Some(key_of(stored.states.get(at)?, stored.links[at], rules));
-    let mut rises = [0; SAMPLE];
-    for (rise, at) in rises.iter_mut().zip((0..stored.states.len()).rev()) {
-        let ends = key(at).zip(key(stored.links[at].parent() as usize));
-        *rise = ends.map_or(0, |(to, from)| to.saturating_sub(from));
+/// A rise in `value`, from parent to state, that few of the latest states fall short of.
+fn small_rise(ways: &[Way], value: impl Fn(usize) -> u64) -> u64 {
+    let (mut least, mut second) = (u64::MAX, u64::MAX);
+    for (at, way) in ways.iter().enumerate().rev().take(SAMPLE) {
+        let rise = match way.parent() {
+            NONE => 0,
+            parent => value(at).saturating_sub(value(parent as usize)),
+        };
+        (least, second) = (least.min(rise), second.min(rise.max(least)));
     }
-    *rises.select_nth_unstable(1).1
+    second
 }
