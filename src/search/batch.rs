@@ -15,7 +15,7 @@ use super::recent::{is_fresh, keeps_recent};
 use crate::rules::{Flow, Rules, is_chosen_without_branch, is_plain, rarely};
 
 /// The places kept ready for plain states. A batch ends once half are filled.
-const PLACES: usize = 256;
+pub(super) const PLACES: usize = 256;
 const CHUNK: usize = 16;
 
 /// An engine's choice of the stored states to expand. A copy remembers how far it had got.
@@ -103,8 +103,8 @@ impl<S: Clone + Eq, L: Link> Batch<S, L> {
         self.len = contest(rules, stored, sources, limits, marks, places);
     }
 
-    /// Makes all the successors, known or not. If the rules are `STILL`, it drops those that only lead back to
-    /// their source's parent: most puzzles can undo a move, and comparing is cheaper than hashing.
+    /// Makes all the successors, known or not. If the rules are `STILL`, it drops those that only lead
+    /// back to their source's parent: most puzzles can undo a move, and comparing is cheaper than hashing.
     /// It drops those among the [`recent`](super::recent) states too.
     ///
     /// It stops before a source that is beyond a batch.
@@ -132,7 +132,8 @@ impl<S: Clone + Eq, L: Link> Batch<S, L> {
             let (before, len) = (*sources, self.states.len());
             let Some(at) = sources.next::<S, M>(stored, &[], rules) else { break };
             let link = stored.links[at];
-            let undone = undone(link);
+            // Comparing a large state that has just been written stalls, which only sparing the heap repays.
+            let undone = undone(link).filter(|_| std::mem::needs_drop::<S>());
             let flow = rules.attempt::<false>(
                 &stored.states[at],
                 None,
@@ -193,7 +194,7 @@ impl<S: Clone + Eq, L: Link> Batch<S, L> {
 
 /// The link of a successor, unless it costs `limit` or more.
 #[inline(always)]
-fn onward<L: Link>(link: L, at: usize, step: u64, limit: u64) -> Flow<L> {
+pub(super) fn onward<L: Link>(link: L, at: usize, step: u64, limit: u64) -> Flow<L> {
     match link.cost().checked_add(step) {
         _ if !L::HAS_COST => Flow::Continue(link.onward(at, step)),
         Some(cost) if cost < limit => Flow::Continue(link.onward(at, step)),

@@ -1,4 +1,4 @@
-//! Adding states to the hash table, a batch at a time.
+//! Adding states to the hash table, a batch at a time or, where there are few, as they are made.
 //!
 //! Whether a state is new cannot be guessed, but the first look at its bucket nearly always settles
 //! it. For small states that look takes no branch, and the rest are probed in full.
@@ -10,11 +10,15 @@ use std::hint::black_box;
 
 use prefetch_index::prefetch_index;
 
-use super::batch::{Batch, keep_branch_free};
+use super::batch::{Batch, Limits, Sources, keep_branch_free, onward};
 use super::index::Ticks;
-use super::link::Link;
+use super::link::{Link, Stored};
+use super::mark::Mark;
 use super::table::{AHEAD, Bucket, Buckets, Entry};
-use crate::rules::{is_plain, rarely};
+use crate::rules::{Flow, Rules, is_plain, rarely};
+
+/// The most sources that are expanded with no batch in one go.
+const SINGLES: usize = 8;
 
 /// The page that new states go on. An equal state on another page is not the same.
 #[derive(Clone, Copy)]
@@ -176,4 +180,53 @@ fn sift<S: Clone + Eq, L: Link, const STILL: bool, const IS_LARGE: bool>(
         keep_branch_free(at, never);
     }
     len
+}
+
+/// Expands a few plain sources with no batch, and returns how many successors the last one had.
+///
+/// It stops before a source that would make more than `limits.states` in all or has a successor that is too
+/// dear, though others of its successors may have been stored.
+#[inline(never)]
+pub(super) fn add_singly<S: Clone + Eq, L: Link, M: Mark, const STILL: bool>(
+    mut buckets: Buckets<&mut [Bucket]>,
+    page: Page<'_, STILL>,
+    hash: impl Fn(&S) -> u64,
+    rules: &impl Rules<S>,
+    sources: &mut impl Sources<L>,
+    limits: Limits,
+    (states, links): (&mut Vec<S>, &mut Vec<L>),
+) -> usize {
+    let (mut rest, mut count) = (*sources, 0);
+    for _ in 0..SINGLES {
+        let Some(at) = rest.next::<S, M>(Stored::new(states, links), &[], rules) else { break };
+        let (state, link) = (states[at].clone(), links[at]);
+        let undone = states.get(link.parent() as usize).unwrap_or(&state).clone();
+        count = 0;
+        let flow = rules.attempt::<false>(
+            &state,
+            None,
+            #[inline(always)]
+            |_, next, step, _| {
+                let link = onward(link, at, step, limits.cost)?;
+                if states.len() >= limits.states {
+                    return rarely(Flow::Break(()));
+                }
+                count += 1;
+                let may_be_new = !STILL || next != undone;
+                if may_be_new
+                    && enter(&mut buckets, page, (&next, link, hash(&next)), states, links)
+                {
+                    states.push(next);
+                    links.push(link);
+                }
+                Flow::Continue(())
+            },
+        );
+        if flow.is_break() {
+            return rarely(count);
+        }
+        *sources = rest;
+    }
+    *sources = rest;
+    count
 }

@@ -18,8 +18,9 @@ use super::sweep::{Front, first_goal, sweep};
 use super::{Clock, Frontier, Layer, NONE, SearchError, Slice, Stats};
 use crate::rules::{Cycle, DEAD_END, Rules, is_plain, rarely};
 
-/// Fewer states than this are quicker expanded one by one.
+/// Fewer states than this are quicker expanded one by one, with the array of slots and without it.
 const FEW: usize = 3;
+const FEW_HASHED: usize = 8;
 
 /// A range of the queue, but for its dead ends.
 #[derive(Clone, Copy)]
@@ -135,9 +136,8 @@ impl<S: Clone + Eq + Hash, M: Mark> Layers<S, M> {
         let (store, Front { next, layer_end, sweep_from, .. }) = (&mut self.store, self.front);
         let mut waiting = Waiting { next, end: until.min(layer_end) };
         if !store.index.dense {
-            if !is_plain::<S>() || waiting.end - next >= FEW {
-                store.expand_many::<STILL>(&mut self.batch, rules, &mut waiting, u64::MAX);
-            }
+            let are_few = waiting.end - next < FEW_HASHED;
+            store.expand_many::<STILL>(&mut self.batch, rules, &mut waiting, u64::MAX, are_few);
         } else if is_plain::<S>()
             && !cfg!(debug_assertions)
             && until - next >= FEW

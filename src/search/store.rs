@@ -6,8 +6,8 @@
 
 use std::hash::Hash;
 
-use super::batch::{Batch, Limits, Sources};
-use super::hashed::{Page, add_batch, claim, is_orphan};
+use super::batch::{Batch, Limits, PLACES, Sources};
+use super::hashed::{Page, add_batch, add_singly, claim, is_orphan};
 use super::heap::HeapEstimate;
 use super::index::{Index, place_among};
 use super::link::{Link, SIBLING, Stored, Way};
@@ -43,6 +43,8 @@ pub(super) struct Store<S, L, M> {
     hashes: Vec<u64>,
     /// Whether the last hashed batch held many new states and many known ones.
     is_mixed: bool,
+    /// Whether the last state may have had more successors than a batch can hold.
+    is_wide: bool,
     /// The places of the [`recent`](super::recent) states.
     recent: Vec<S>,
 }
@@ -58,6 +60,7 @@ impl<S, L, M> Default for Store<S, L, M> {
             heap: HeapEstimate::default(),
             hashes: Vec::new(),
             is_mixed: true,
+            is_wide: false,
             recent: Vec::new(),
         }
     }
@@ -196,7 +199,7 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
         self.stored().is_beaten(at, self.index.page(), rules)
     }
 
-    /// Expands some of the sources as a batch, with the result that [`Self::visit`] would give.
+    /// Expands some of the sources with the result that [`Self::visit`] would give, as a batch unless they `are_few`.
     ///
     /// With an array of slots, that is only for links with a cost; [`sweep`](super::sweep) does the rest.
     /// Where it gets nowhere, the caller must expand the next source by itself, as it must one with
@@ -208,22 +211,53 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
         rules: &impl Rules<S>,
         sources: &mut impl Sources<L>,
         limit: u64,
+        are_few: bool,
     ) {
+        let is_wide = self.is_wide && !self.index.dense && !cfg!(debug_assertions);
+        if is_plain::<S>() && (are_few || is_wide || self.len() < FEW) {
+            return self.expand_few::<STILL>(rules, sources, limit);
+        }
         let stored = Stored::new(&self.states, &self.links);
         let limits = Limits { states: self.room().max(1), cost: limit };
-        if is_plain::<S>() && self.len() < FEW {
-            return;
-        }
         if !self.index.dense {
             if keeps_recent::<S, L>() {
                 let first = self.index.ticks.last().map_or(0, |(first, _)| first);
                 make_places(&mut self.recent, &self.states[first..]);
             }
             batch.gather::<M, STILL>(rules, stored, sources, limits, &mut self.recent);
+            self.is_wide = batch.get().states.is_empty();
             self.visit_batch::<STILL>(batch, rules);
         } else if L::HAS_COST && is_plain::<S>() && !cfg!(debug_assertions) {
             batch.contest(rules, stored, sources, limits, self.index.page_mut());
             batch.append_to(&mut self.states, &mut self.links);
+        }
+    }
+
+    /// As [`Self::expand_many`] with no batch, if there is a table.
+    #[inline(always)]
+    fn expand_few<const STILL: bool>(
+        &mut self,
+        rules: &impl Rules<S>,
+        sources: &mut impl Sources<L>,
+        limit: u64,
+    ) {
+        let Self { states, links, index, .. } = self;
+        if !cfg!(debug_assertions) && !index.dense && !index.is_bare() {
+            let (limits, hash) = (
+                Limits { states: self.due.min(index.comfortable_until()), cost: limit },
+                index.hasher(rules),
+            );
+            let (buckets, page) = (index.table.buckets_mut(), Page(&index.ticks));
+            let last = add_singly::<S, L, M, STILL>(
+                buckets,
+                page,
+                hash,
+                rules,
+                sources,
+                limits,
+                (states, links),
+            );
+            self.is_wide = last > PLACES;
         }
     }
 

@@ -100,10 +100,10 @@ impl<M: Mark> Index<M> {
         self.table.size() == 0 && !self.dense
     }
 
-    /// Whether states are hashed, and still too few for a probe to miss the cache.
+    /// Whether the table, if there is one, is too small for a probe to miss the cache.
     #[inline]
     pub fn is_small(&self) -> bool {
-        !self.dense && self.table.bytes() <= SMALL_TABLE
+        self.table.bytes() <= SMALL_TABLE
     }
 
     #[inline]
@@ -160,7 +160,18 @@ impl<M: Mark> Index<M> {
     /// The hash of a state's slot, which is quick to take, or else of the state.
     #[inline(always)]
     pub fn hash<S: Hash>(&self, state: &S, rules: &impl Rules<S>) -> u64 {
-        Self::hash_on(self.ticks.page, state, place_among(self.slots, rules.slot(state)))
+        self.hasher(rules)(state)
+    }
+
+    /// [`Self::hash`], apart from the index.
+    #[inline(always)]
+    pub fn hasher<'r, S: Hash, R: Rules<S>>(
+        &self,
+        rules: &'r R,
+    ) -> impl Fn(&S) -> u64 + use<'r, M, S, R> {
+        let (page, slots) = (self.ticks.page, self.slots);
+        #[inline(always)]
+        move |state| Self::hash_on(page, state, place_among(slots, rules.slot(state)))
     }
 
     #[inline(always)]

@@ -247,7 +247,7 @@ impl Agenda {
 }
 
 #[inline(always)]
-fn members(mut next: u32, ways: &[Way]) -> impl Iterator<Item = u32> {
+pub(super) fn members(mut next: u32, ways: &[Way]) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {
         let after = ways.get(next as usize)?.next;
         Some(std::mem::replace(&mut next, after))

@@ -13,7 +13,7 @@ mod in_order;
 use std::hash::Hash;
 use std::task::Poll;
 
-use self::agenda::Agenda;
+use self::agenda::{Agenda, members};
 use self::grain::Grain;
 pub(super) use self::in_order::InOrder;
 use super::batch::{Batch, Sources};
@@ -24,6 +24,9 @@ use super::{NONE, Search, SearchError, Slice, Stats, Width};
 use crate::rules::{DEAD_END, Rules, rarely};
 
 const FIRST_TIDY: usize = 1000;
+/// Up to this many states are quicker expanded one by one, with the array of slots and with a small table.
+const FEW: u32 = 1;
+const FEW_HASHED: u32 = 4;
 
 /// The part of a list that is being expanded.
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +42,11 @@ impl Wave {
     #[inline(always)]
     fn is_over(self) -> bool {
         self.next == NONE || self.left == 0
+    }
+
+    #[inline(always)]
+    fn has_more_than(self, count: u32, ways: &[Way]) -> bool {
+        self.left > count && members(self.next, ways).nth(count as usize).is_some()
     }
 
     #[inline(always)]
@@ -337,11 +345,16 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
             }
             let (left, known) = (slice.left.min(self.wave.left.into()) as u32, self.store.len());
             let mut sources = UpToGoal { wave: Wave { left, ..self.wave }, beaten: 0 };
-            // With a small table, a batch would not repay setting it up for one state.
-            let is_alone = left <= 1 || self.store.links[self.wave.next as usize].next == NONE;
-            if !is_alone || !self.store.index.is_small() {
-                self.store.expand_many::<true>(&mut self.batch, rules, &mut sources, self.max_cost);
-            }
+            let few = if self.store.index.dense { FEW } else { FEW_HASHED };
+            let are_few =
+                self.store.index.is_small() && !sources.wave.has_more_than(few, &self.store.links);
+            self.store.expand_many::<true>(
+                &mut self.batch,
+                rules,
+                &mut sources,
+                self.max_cost,
+                are_few,
+            );
             let taken = left - sources.wave.left;
             self.wave = Wave { next: sources.wave.next, left: self.wave.left - taken };
             slice.left -= u64::from(taken - sources.beaten);
