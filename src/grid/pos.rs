@@ -47,7 +47,7 @@ impl Pos {
     /// Quicker than `+`, and on a grid exactly when that is, if `self` is on it or the step is a
     /// king's.
     #[inline]
-    pub(super) const fn wrapping_add(self, step: Offset) -> Self {
+    pub(crate) const fn wrapping_add(self, step: Offset) -> Self {
         Self::new(self.row.wrapping_add(step.row), self.col.wrapping_add(step.col))
     }
 

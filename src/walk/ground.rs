@@ -24,13 +24,18 @@ pub(super) struct Ground<'r> {
     pub wraps: bool,
     /// Whether a step costs its length in [`OCTILE_UNIT`]s, and not 1.
     pub by_length: bool,
-    /// What it costs to enter each cell, and the least and greatest of those costs.
+    /// What it costs to enter each cell, and bounds on those costs for the open cells.
     pub weights: Option<(Grid<u32>, (u32, u32))>,
     pub passable: Option<StepRule<'r, bool>>,
     pub step_cost: Option<StepRule<'r, u32>>,
 }
 
 pub(super) const DIAGONAL_UNIT: u64 = 665_857;
+
+#[inline(always)]
+fn is_diagonal(step: Offset) -> bool {
+    (step.row.unsigned_abs() == 1) & (step.col.unsigned_abs() == 1)
+}
 
 impl Ground<'_> {
     pub fn new(open: BitGrid) -> Self {
@@ -71,6 +76,18 @@ impl Ground<'_> {
         self.is_plain() && self.weights.is_none() && self.step_cost.is_none()
     }
 
+    /// Whether every step costs 1.
+    pub fn is_unit(&self) -> bool {
+        self.weights.is_none() && self.step_cost.is_none() && !self.by_length
+    }
+
+    /// Whether it takes more than an open cell at its end, on the map, to make a step legal.
+    pub fn has_fine_rules(&self) -> bool {
+        let minds_corners =
+            || !self.cuts_corners && self.steps().iter().any(|&step| is_diagonal(step));
+        self.wraps || self.passable.is_some() || minds_corners()
+    }
+
     /// Whether cells that touch only at a corner are joined, on a plain map.
     pub fn joins_corners(&self) -> bool {
         self.ways == Ways::Eight && self.cuts_corners
@@ -108,15 +125,21 @@ impl Ground<'_> {
     #[inline(always)]
     pub fn step(&self, from: Pos, step: Offset) -> Option<Pos> {
         let to = self.shifted(from, step, 1);
-        let is_diagonal = step.row.unsigned_abs() == 1 && step.col.unsigned_abs() == 1;
+        (self.open.contains(to) && self.allows(from, step, to)).then_some(to)
+    }
+
+    /// Whether a step to an open cell is legal.
+    #[inline(always)]
+    pub fn allows(&self, from: Pos, step: Offset, to: Pos) -> bool {
         let clears_corners = || {
-            self.open.contains(Pos::new(from.row, to.col))
-                && self.open.contains(Pos::new(to.row, from.col))
+            let sides = [Pos::new(from.row, to.col), Pos::new(to.row, from.col)];
+            !is_diagonal(step) | self.open.contains(sides[0]) & self.open.contains(sides[1])
         };
-        let legal = self.open.contains(to)
-            && (!is_diagonal || self.cuts_corners || clears_corners())
-            && self.passable.as_ref().is_none_or(|passable| passable(from, to));
-        legal.then_some(to)
+        let is_clear = self.cuts_corners || self.ways == Ways::Four || clears_corners();
+        match &self.passable {
+            None => is_clear,
+            Some(passable) => is_clear && passable(from, to),
+        }
     }
 
     /// What a straight step costs before weights.
@@ -138,15 +161,20 @@ impl Ground<'_> {
         }
     }
 
-    /// What a legal step costs.
+    /// What the [`Self::base_cost`] of a legal step is multiplied by.
     #[inline(always)]
-    pub fn cost(&self, from: Pos, step: Offset, to: Pos) -> u64 {
-        let weight = match (&self.weights, &self.step_cost) {
+    pub fn weight(&self, from: Pos, to: Pos) -> u32 {
+        match (&self.weights, &self.step_cost) {
             (Some((weights, _)), _) => weights[to],
             (_, Some(step_cost)) => step_cost(from, to),
             _ => 1,
-        };
-        self.base_cost(step).saturating_mul(weight.into())
+        }
+    }
+
+    /// What a legal step costs.
+    #[inline(always)]
+    pub fn cost(&self, from: Pos, step: Offset, to: Pos) -> u64 {
+        self.base_cost(step).saturating_mul(self.weight(from, to).into())
     }
 
     /// Visits each cell one legal step on from `from`, with the cost.

@@ -9,10 +9,19 @@ use super::corridors::Corridors;
 use super::field::Field;
 use super::ground::{Ground, Ways};
 use super::jump::JumpMap;
+use super::plane::Plane;
 use super::tiles::Tiles;
-use super::weighted::Weighted;
+use super::weighted::{Weighted, are_small};
 use super::{Regions, WalkError};
 use crate::grid::{BitGrid, Grid, Offset, Pos};
+
+/// The least and the greatest of no weights.
+const NO_WEIGHTS: (u32, u32) = (u32::MAX, 0);
+
+#[inline]
+fn widened((least, most): (u32, u32), weight: u32) -> (u32, u32) {
+    (least.min(weight), most.max(weight))
+}
 
 /// Memory for queries, one piece for each thread that is making one.
 pub(super) struct Pool<T>(Mutex<Vec<T>>);
@@ -47,6 +56,7 @@ pub(super) struct Prepared {
     pub is_maze: OnceLock<bool>,
     pub corridors: Pool<Corridors>,
     pub weighted: Pool<Weighted>,
+    pub planes: Pool<Plane>,
     pub fields: Pool<Field>,
     pub jumps: OnceLock<JumpMap>,
     /// Exact regions.
@@ -146,9 +156,11 @@ impl<'r, C> Map<'r, C> {
     pub fn weights(self, weight: impl FnMut(Pos) -> u32) -> Self {
         self.changed(|ground| {
             let weights = Grid::from_fn(ground.open.rows(), ground.open.cols(), weight);
-            let range = weights.cells().iter().fold((u32::MAX, 0), |(least, most), &weight| {
-                (least.min(weight), most.max(weight))
-            });
+            let mut range = weights.cells().iter().copied().fold(NO_WEIGHTS, widened);
+            // Walls are often given a weight of 0 or a huge one, which must not cost the fast method.
+            if !are_small(range) {
+                range = ground.open.iter().map(|pos| weights[pos]).fold(NO_WEIGHTS, widened);
+            }
             (ground.weights, ground.step_cost) = (Some((weights, range)), None);
         })
     }
@@ -198,11 +210,20 @@ impl<'r, C> Map<'r, C> {
         for corridors in prepared.corridors.pieces() {
             corridors.forget(&ground.open, pos);
         }
+        if open && let Some((weights, range)) = &mut ground.weights {
+            *range = widened(*range, weights[pos]);
+            if !are_small(*range) {
+                prepared.weighted = Pool::default();
+            }
+        }
         for weighted in prepared.weighted.pieces() {
             weighted.set(
                 pos,
                 ground.weights.as_ref().filter(|_| open).map(|(weights, _)| weights[pos]),
             );
+        }
+        for plane in prepared.planes.pieces() {
+            plane.set(pos, open);
         }
         if let Some(jumps) = prepared.jumps.get_mut() {
             jumps.set(pos, open);

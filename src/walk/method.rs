@@ -7,10 +7,12 @@ use super::corridors::{Corridors, is_maze};
 use super::field::{Field, Terrain};
 use super::ground::{DIAGONAL_UNIT, Ground, Ways};
 use super::jump::{JumpMap, Jumps, last_step};
+use super::layout::Layout;
+use super::plane::Plane;
 use super::results::Table;
 use super::tiles::{Alike, Guide, Tiles};
 use super::towards::Goals;
-use super::weighted::Weighted;
+use super::weighted::{Weighted, are_small};
 use super::{Cost, Distances, Map, OCTILE_UNIT, WalkError};
 use crate::grid::{Grid, Pos};
 
@@ -63,15 +65,18 @@ impl<C: Cost> Map<'_, C> {
             });
             return Ok(Distances::new(rows, cols, Table::Steps(steps)));
         }
+        if let Some(plane) = costs_on_plane::<BACKWARD>(ground, sources) {
+            return Ok(Distances::new(rows, cols, Table::Plane(plane)));
+        }
         let mut field = Box::new(Field::new(&ground.open));
         field.search(&Steps::<BACKWARD>(ground), sources, |_| 0, |_, _| false)?;
-        Ok(Distances::new(rows, cols, Table::Costs(field)))
+        Ok(Distances::new(rows, cols, Table::Field(field)))
     }
 
     pub(super) fn find(
         &self,
         starts: &[Pos],
-        aim: Aim<'_>,
+        mut aim: Aim<'_>,
         traced: bool,
     ) -> Result<Found, WalkError> {
         let (ground, prepared) = (&self.ground, &self.prepared);
@@ -106,6 +111,8 @@ impl<C: Cost> Map<'_, C> {
             && let Some(answer) = self.find_weighted(starts, goals, traced)
         {
             answer
+        } else if let Some(answer) = self.find_on_plane(starts, &mut aim, traced) {
+            answer
         } else {
             let work = |field: &mut Field| {
                 Ok((self.find_on_field(field, starts, aim, traced)?, field.work()))
@@ -135,7 +142,7 @@ impl<C: Cost> Map<'_, C> {
     /// The answer and the work it took, if the rules are four ways and small weights alone.
     fn find_weighted(&self, starts: &[Pos], goals: &[Pos], traced: bool) -> Option<(Found, usize)> {
         let ground = &self.ground;
-        let Some((weights, (1.., ..=255))) = &ground.weights else { return None };
+        let (weights, _) = ground.weights.as_ref().filter(|(_, range)| are_small(*range))?;
         if !ground.is_plain() || ground.ways != Ways::Four || ground.by_length {
             return None;
         }
@@ -151,6 +158,69 @@ impl<C: Cost> Map<'_, C> {
         )
     }
 
+    fn jumps_to(&self, aim: &Aim<'_>) -> bool {
+        self.ground.is_uniform()
+            && self.ground.ways == Ways::Eight
+            && matches!(aim, Aim::Cells([_]))
+    }
+
+    /// Tells a search, by the cells that it has reached, whether to give up. Once it has cost as much as the
+    /// regions would, at one cell in `share`, they are asked.
+    #[inline(always)]
+    fn doubt(&self, share: usize, starts: &[Pos], goals: &[Pos]) -> impl FnMut(usize) -> bool {
+        let ground = &self.ground;
+        let mut patience = if ground.is_plain() { ground.area() / share + 64 } else { usize::MAX };
+        #[inline(always)]
+        move |work| {
+            work > patience && {
+                patience = usize::MAX;
+                !self.regions().may_join(ground, starts, goals)
+            }
+        }
+    }
+
+    /// The answer and the work it took, unless the query needs a [`Field`].
+    fn find_on_plane(
+        &self,
+        starts: &[Pos],
+        aim: &mut Aim<'_>,
+        traced: bool,
+    ) -> Option<(Found, usize)> {
+        let ground = &self.ground;
+        let needs_order = matches!(aim, Aim::Test(_)) && !ground.is_unit();
+        if self.jumps_to(aim) || needs_order || !Layout::suits(ground) {
+            return None;
+        }
+        let work = |plane: &mut Plane| {
+            let end = match aim {
+                Aim::Test(test) => Ok(plane.ripple::<false>(ground, starts, |plane, place, _| {
+                    test(plane.layout.pos(place))
+                })),
+                Aim::Cells(cells) => {
+                    let goals = Goals::new(cells, ground.least_costs());
+                    if ground.is_unit() && ground.least_costs() == (0, 0) {
+                        Ok(plane.ripple::<false>(ground, starts, |plane, place, _| {
+                            goals.contains(plane.layout.pos(place))
+                        }))
+                    } else {
+                        plane.keep_costs()?;
+                        plane.relax::<false>(
+                            ground,
+                            starts,
+                            &goals,
+                            &mut self.doubt(4, starts, cells),
+                        )
+                    }
+                }
+            };
+            let trace = |end| if traced { plane.trace(end) } else { Vec::new() };
+            let found = end.map(|end| end.map(|(end, cost)| (cost, trace(end))));
+            let work = plane.wipe(ground, starts);
+            Some((found.ok()?, work))
+        };
+        self.prepared.planes.lend(|| Plane::new(ground, false), work)
+    }
+
     fn find_on_field(
         &self,
         field: &mut Field,
@@ -159,8 +229,7 @@ impl<C: Cost> Map<'_, C> {
         traced: bool,
     ) -> Result<Found, WalkError> {
         let ground = &self.ground;
-        let jumping =
-            ground.is_uniform() && ground.ways == Ways::Eight && matches!(aim, Aim::Cells([_]));
+        let jumping = self.jumps_to(&aim);
         // With diagonals at cost 1, jumps make them a hair dearer, which breaks the ties their way.
         let (straight, diagonal) =
             if ground.by_length { (OCTILE_UNIT, DIAGONAL_UNIT) } else { (1 << 30, (1 << 30) + 1) };
@@ -173,19 +242,11 @@ impl<C: Cost> Map<'_, C> {
                     cells,
                     if jumping { (straight, diagonal - straight) } else { ground.least_costs() },
                 );
-                // Once the search has cost as much as the regions would, it asks them whether to go on.
                 let share = if jumping && self.prepared.rough_regions.is_none() { 64 } else { 4 };
-                let mut patience =
-                    if ground.is_plain() { ground.area() / share + 64 } else { usize::MAX };
+                let mut is_hopeless = self.doubt(share, starts, cells);
                 let stop = identity(
                     #[inline(always)]
-                    |pos, work| {
-                        goals.contains(pos)
-                            || work > patience && {
-                                patience = usize::MAX;
-                                !self.regions().may_join(ground, starts, cells)
-                            }
-                    },
+                    |pos, work| goals.contains(pos) || is_hopeless(work),
                 );
                 let bound = identity(
                     #[inline(always)]
@@ -223,6 +284,30 @@ impl<C: Cost> Map<'_, C> {
         }
         Ok(Some((if jumping && !ground.by_length { cost / straight } else { cost }, cells)))
     }
+}
+
+/// The cost of every cell, unless that needs a [`Field`].
+fn costs_on_plane<const BACKWARD: bool>(
+    ground: &Ground<'_>,
+    sources: &[Pos],
+) -> Option<Box<Plane>> {
+    let mut plane = Layout::suits(ground).then(|| Box::new(Plane::new(ground, BACKWARD)))?;
+    plane.keep_costs()?;
+    // No step enters a closed goal.
+    let (sources, closed): (Vec<Pos>, Vec<Pos>) =
+        sources.iter().partition(|&source| !BACKWARD || ground.open.contains(source));
+    let sources = &sources[..];
+    if ground.is_unit() {
+        plane.ripple::<BACKWARD>(ground, sources, |plane, place, steps| {
+            plane.cheap[place as usize] = !steps;
+            false
+        });
+    } else {
+        plane.relax::<BACKWARD>(ground, sources, &Goals::new(&[], (0, 0)), &mut |_| false).ok()?;
+    }
+    plane.set_out(&closed);
+    plane.reached = Vec::new();
+    Some(plane)
 }
 
 fn find_on_tiles(tiles: &mut Tiles, starts: &[Pos], aim: Aim<'_>, traced: bool) -> Found {

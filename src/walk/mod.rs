@@ -18,17 +18,23 @@
 //! | the same in a maze of one-cell corridors with few loops | breadth first, with no branch and no mark along a corridor |
 //! | eight ways, every step alike, one goal | jump-point search on rows of bits |
 //! | four ways, weights from 1 to 255 | A* without branches, a word to a cell |
-//! | anything else | A* over a flat array, with a radix queue |
+//! | other steps that all cost 1, for distances and where no bound helps | breadth first without branches, a byte to a cell |
+//! | other costs | A* without branches, many cells at a time |
+//! | over 120 steps, a step over 8 cells long, or `route_where` with costs | plain A* over a flat array |
 
 mod corridors;
 mod field;
 mod ground;
 mod jump;
+mod layout;
 mod map;
 mod method;
+mod plane;
 mod query;
 mod regions;
+mod relax;
 mod results;
+mod ripple;
 mod tiles;
 mod towards;
 mod walker;

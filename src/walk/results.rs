@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 
 use super::OCTILE_UNIT;
 use super::field::Field;
+use super::plane::Plane;
 use crate::grid::{Coord, Grid, Offset, Pos};
 use crate::search::Solution;
 
@@ -75,7 +76,8 @@ impl<C> From<Route<C>> for Solution<Pos, Offset> {
 pub(super) enum Table {
     /// Four ways at cost 1: 0 for a cell not reached, or else 1 plus its distance.
     Steps(Grid<u32>),
-    Costs(Box<Field>),
+    Plane(Box<Plane>),
+    Field(Box<Field>),
 }
 
 /// The least cost between each cell and the nearest of some sources. See
@@ -100,10 +102,9 @@ impl<C: Cost> Distances<C> {
         let (row, col) = at.row_col();
         let units = match &self.table {
             Table::Steps(steps) => steps.get(at)?.checked_sub(1)?.into(),
-            Table::Costs(field) if row < self.rows && col < self.cols => {
-                field.cost(Pos::at(row, col))?
-            }
-            Table::Costs(_) => return None,
+            _ if row >= self.rows || col >= self.cols => return None,
+            Table::Plane(plane) => plane.cost(Pos::at(row, col))?,
+            Table::Field(field) => field.cost(Pos::at(row, col))?,
         };
         Some(C::from_units(units))
     }
@@ -117,7 +118,8 @@ impl<C: Cost> Distances<C> {
             Table::Steps(steps) => {
                 steps.neighbours4(pos).find(|to| steps[to] != 0 && steps[to] < steps[pos])
             }
-            Table::Costs(field) => field.before(pos),
+            Table::Plane(plane) => plane.before(pos),
+            Table::Field(field) => field.before(pos),
         }
     }
 

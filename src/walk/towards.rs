@@ -51,6 +51,11 @@ impl Goals {
     }
 
     #[inline(always)]
+    pub fn has_bound(&self) -> bool {
+        self.costs != (0, 0)
+    }
+
+    #[inline(always)]
     pub fn bound(&self, pos: Pos) -> u64 {
         let (rows, cols) = self.gaps(pos);
         rows.max(cols) * self.costs.0 + rows.min(cols) * self.costs.1

@@ -12,6 +12,11 @@ use crate::search::{Queue, Width};
 
 const UNREACHED: u32 = !0xff;
 
+/// Whether weights with this least and greatest suit the method.
+pub(super) fn are_small((least, most): (u32, u32)) -> bool {
+    least >= 1 && most <= 255
+}
+
 /// Costs beyond this are left to the general search.
 pub(super) struct TooDear;
 
@@ -27,7 +32,7 @@ pub(super) struct Weighted {
 }
 
 impl Weighted {
-    /// Every weight is from 1 to 255.
+    /// The open cells' weights [`are_small`].
     pub fn new(open: &BitGrid, weights: &Grid<u32>) -> Self {
         let stride = open.cols() + 1;
         let mut cells = Vec::with_capacity((open.rows() + 2) * stride);

@@ -35,13 +35,19 @@ impl Rules {
         let mut odd = || !plain && rng.u8(..3) == 0;
         let (wraps, weighted, sloped, tolls, other) = (odd(), odd(), odd(), odd(), odd());
         let (least, octile) = (rng.u32(..3), rng.u8(..3) == 0);
+        let most = pick(rng, &[10, 10, 5000, u32::MAX]);
+        let [near, far] = [8, 9].map(|far| {
+            [(0, 1), (-1, 0), (far, -3), (-2, -far), (0, 0)].map(|(row, col)| Offset::new(row, col))
+        });
         let steps: &[Offset] = match () {
-            () if other => pick(rng, &[&Offset::KNIGHT, &Offset::KING[1..6], &Offset::DIAGONAL]),
+            () if other => {
+                pick(rng, &[&Offset::KNIGHT, &Offset::KING[1..6], &Offset::DIAGONAL, &near, &far])
+            }
             () => pick(rng, &[&Offset::ORTHOGONAL, &Offset::KING]),
         };
         Self {
             open: Grid::from_fn(rows, cols, |_| rng.u8(..100) >= walls),
-            weights: weighted.then(|| Grid::from_fn(rows, cols, |_| rng.u32(least..10))),
+            weights: weighted.then(|| Grid::from_fn(rows, cols, |_| rng.u32(least..most))),
             slopes: sloped.then(|| Grid::from_fn(rows, cols, |_| rng.u8(..4))),
             cuts: rng.bool(),
             steps: steps.to_vec(),
@@ -245,7 +251,10 @@ fn mazes_and_small_weights_agree_with_the_reference() {
             Rules { steps: Offset::ORTHOGONAL.to_vec(), octile: false, ..Rules::random(rng, true) };
         let heaviest = pick(rng, &[1, 9, 255]);
         if rng.bool() {
-            rules.weights = Some(rules.open.map(|_| rng.u32(1..=heaviest)));
+            // Closed cells may have any weight, and are opened later.
+            let wall = pick(rng, &[1, 0, 256, u32::MAX]);
+            rules.weights =
+                Some(rules.open.map(|&open| if open { rng.u32(1..=heaviest) } else { wall }));
         } else {
             rules
                 .open

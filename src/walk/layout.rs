@@ -1,0 +1,164 @@
+//! Where a [`Plane`](super::plane::Plane) keeps its cells: in rows, with a margin as wide as the longest step.
+//!
+//! ```text
+//! # # # # #      So a step is one addition and needs no test for the edge. The margin is closed or,
+//! # . . # .      where the map wraps, stays fresh.
+//! # . # . .
+//! # # # # #
+//! ```
+
+use super::ground::Ground;
+use crate::grid::{Offset, Pos};
+use crate::rules::rarely;
+
+/// Steps are numbered in seven bits, with a few values to spare.
+const MOST_STEPS: usize = 120;
+const LONGEST_STEP: u32 = 8;
+
+/// A step from a cell, which is worth putting to the rules.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Attempt {
+    pub pos: Pos,
+    pub place: u32,
+    pub step: u32,
+}
+
+/// One of a map's steps as a search takes it, forwards or backwards.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Step {
+    offset: Offset,
+    /// What it adds to a place.
+    stride: u32,
+    pub base_cost: u64,
+}
+
+/// Where an [`Attempt`] leads.
+pub(super) struct Landing {
+    pub pos: Pos,
+    pub place: usize,
+    pub is_legal: bool,
+    /// The step's ends, the way that a walker takes it.
+    pub ends: (Pos, Pos),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Layout {
+    rows: u32,
+    cols: u32,
+    stride: u32,
+    /// The place of the top left cell.
+    origin: u32,
+    pub steps: Vec<Step>,
+}
+
+fn longest(steps: &[Offset]) -> u32 {
+    steps.iter().map(|step| step.row.unsigned_abs().max(step.col.unsigned_abs())).max().unwrap_or(0)
+}
+
+impl Layout {
+    /// Whether a map's steps are few and short enough.
+    pub fn suits(ground: &Ground<'_>) -> bool {
+        ground.steps().len() <= MOST_STEPS && longest(ground.steps()) <= LONGEST_STEP
+    }
+
+    /// For a map that it [suits](Self::suits).
+    pub fn new(ground: &Ground<'_>, is_backward: bool) -> Self {
+        let (rows, cols) = (ground.open.rows() as u32, ground.open.cols() as u32);
+        let margin = longest(ground.steps());
+        let stride = cols + margin;
+        let step = |&step: &Offset| {
+            let offset = if is_backward { -step } else { step };
+            let stride = (offset.row * stride as i32 + offset.col) as u32;
+            Step { offset, stride, base_cost: ground.base_cost(step) }
+        };
+        let steps = ground.steps().iter().map(step).collect();
+        Self { rows, cols, stride, origin: margin * stride + margin, steps }
+    }
+
+    /// How many places there are.
+    pub fn len(&self) -> usize {
+        (2 * self.origin + self.rows * self.stride) as usize
+    }
+
+    /// `pos` is on the map.
+    #[inline(always)]
+    pub fn place(&self, pos: Pos) -> usize {
+        (self.origin + pos.row as u32 * self.stride + pos.col as u32) as usize
+    }
+
+    #[inline(always)]
+    pub fn pos(&self, place: u32) -> Pos {
+        let cell = place - self.origin;
+        Pos::new((cell / self.stride) as i32, (cell % self.stride) as i32)
+    }
+
+    /// Visits the number of each step from a place, and the place it leads to. Four or eight are unrolled.
+    #[inline(always)]
+    pub fn each_step(&self, place: u32, mut visit: impl FnMut(u32, usize)) {
+        let mut take = |number: usize, step: &Step| {
+            visit(number as u32, place.wrapping_add(step.stride) as usize);
+        };
+        let (fours, rest) = self.steps.as_chunks::<4>();
+        for (at, [a, b, c, d]) in (0..).step_by(4).zip(fours) {
+            take(at, a);
+            take(at + 1, b);
+            take(at + 2, c);
+            take(at + 3, d);
+        }
+        for (at, step) in (4 * fours.len()..).zip(rest) {
+            take(at, step);
+        }
+    }
+
+    /// Adds the steps from a cell to the first `count` of `attempts`, if their places are `promising`.
+    #[inline(always)]
+    pub fn list(
+        &self,
+        place: u32,
+        attempts: &mut [Attempt],
+        count: &mut usize,
+        promising: impl Fn(usize) -> bool,
+    ) {
+        let pos = self.pos(place);
+        self.each_step(
+            place,
+            #[inline(always)]
+            |step, to| {
+                let is_promising = promising(to);
+                attempts[*count] = Attempt { pos, place, step };
+                *count += usize::from(is_promising);
+            },
+        );
+    }
+
+    /// Puts a step to the rules. It starts at an open cell or goes forwards, and does not lead to a
+    /// closed place.
+    #[inline(always)]
+    pub fn land<const BACKWARD: bool>(&self, ground: &Ground<'_>, attempt: Attempt) -> Landing {
+        let Step { offset, stride, .. } = self.steps[attempt.step as usize];
+        let mut pos = attempt.pos.wrapping_add(offset);
+        let (mut place, mut is_open) = (attempt.place.wrapping_add(stride) as usize, true);
+        if ground.wraps && !self.contains(pos) {
+            pos = rarely(self.wrap(pos));
+            (place, is_open) = (self.place(pos), ground.open.contains(pos));
+        }
+        let ends = if BACKWARD { (pos, attempt.pos) } else { (attempt.pos, pos) };
+        Landing { pos, place, ends, is_legal: is_open && ground.allows(ends.0, offset, ends.1) }
+    }
+
+    /// The cell from which the search took the step with this number to `pos`.
+    #[inline]
+    pub fn before(&self, pos: Pos, step: usize) -> Pos {
+        let before = pos - self.steps[step].offset;
+        if self.contains(before) { before } else { self.wrap(before) }
+    }
+
+    #[inline(always)]
+    fn contains(&self, pos: Pos) -> bool {
+        (pos.row as u32) < self.rows && (pos.col as u32) < self.cols
+    }
+
+    fn wrap(&self, pos: Pos) -> Pos {
+        Pos::new(pos.row.rem_euclid(self.rows as i32), pos.col.rem_euclid(self.cols as i32))
+    }
+}

@@ -1,0 +1,145 @@
+//! A* on a [`Plane`], for any costs.
+//!
+//! A wave is the next few cells of the queue, even where their keys differ a little. So a cell may be
+//! expanded before its cost is final, and then once more. Waves shrink wherever that becomes likely.
+
+use std::hint::select_unpredictable;
+
+use super::ground::Ground;
+use super::layout::{Attempt, Landing, Layout};
+use super::plane::{BY_STEP, CLOSED, FRESH, Plane};
+use super::towards::Goals;
+use super::weighted::TooDear;
+use crate::grid::Pos;
+use crate::rules::rarely;
+use crate::search::{Queue, Width};
+
+/// Set in a cell's mark while it has been expanded at its present cost.
+const DONE: u8 = 0x80;
+
+impl Plane {
+    /// The nearest goal and its cost. It gives up once `is_hopeless`, which is told how many cells have
+    /// been reached. Costs must be [kept](Self::keep_costs).
+    pub fn relax<const BACKWARD: bool>(
+        &mut self,
+        ground: &Ground<'_>,
+        starts: &[Pos],
+        goals: &Goals,
+        is_hopeless: &mut dyn FnMut(usize) -> bool,
+    ) -> Result<Option<(Pos, u64)>, TooDear> {
+        self.queue.reset();
+        self.set_out(starts);
+        let Self { layout, marks, cheap, reached, attempts, queue } = self;
+        let mut best = None;
+        attempts.clear();
+        for &place in reached.iter() {
+            attempts.push(Attempt { pos: layout.pos(place), place, step: 0 });
+        }
+        queue_all(attempts, cheap, goals, queue, &mut best, 0);
+        let (mut width, mut wave) = (Width::default(), [0; Width::MOST]);
+        while let Some((taken, dearest)) = queue.pop_near(&mut wave[..width.get()]) {
+            if best.map_or_else(|| is_hopeless(reached.len()), |(_, cost)| cost <= queue.floor()) {
+                break;
+            }
+            attempts.resize(attempts.len().max(taken * layout.steps.len()), Attempt::default());
+            let count = list_dearer(layout, &wave[..taken], marks, cheap, attempts);
+            let (listed, len) = (&mut attempts[..count], reached.len());
+            reached.resize(len + count, 0);
+            let improved =
+                improve::<BACKWARD>(layout, ground, listed, marks, cheap, &mut reached[len..]);
+            reached.truncate(len + improved.new);
+            if improved.overflows {
+                return Err(TooDear);
+            }
+            let early =
+                queue_all(&listed[..improved.count], cheap, goals, queue, &mut best, dearest);
+            // A cell that comes early may be a dash for the goal, or spoil the work of its wave.
+            width.adapt(taken, 2 * early);
+        }
+        Ok(best)
+    }
+}
+
+/// Lists the steps to dearer cells, from those of a wave that are not done.
+#[inline(never)]
+fn list_dearer(
+    layout: &Layout,
+    wave: &[u32],
+    marks: &mut [u8],
+    cheap: &[u64],
+    attempts: &mut [Attempt],
+) -> usize {
+    let (cheap, mut count) = (&cheap[..marks.len()], 0);
+    for &place in wave {
+        let mark = &mut marks[place as usize];
+        let is_done = std::mem::replace(mark, *mark | DONE) >= DONE;
+        let own = select_unpredictable(is_done, 0, cheap[place as usize]);
+        layout.list(place, attempts, &mut count, |to| (marks[to] != CLOSED) & (cheap[to] < own));
+    }
+    count
+}
+
+/// How many cells have become cheaper, and how many of those were fresh.
+#[derive(Default)]
+struct Improved {
+    count: usize,
+    new: usize,
+    overflows: bool,
+}
+
+/// Takes the steps that are legal. The cells that become cheaper replace the first `attempts`, and the fresh
+/// ones are put in `new`.
+#[inline(never)]
+fn improve<const BACKWARD: bool>(
+    layout: &Layout,
+    ground: &Ground<'_>,
+    attempts: &mut [Attempt],
+    marks: &mut [u8],
+    cheap: &mut [u64],
+    new: &mut [u32],
+) -> Improved {
+    let (cheap, mut improved) = (&mut cheap[..marks.len()], Improved::default());
+    for at in 0..attempts.len() {
+        let attempt = attempts[at];
+        let Landing { pos, place, is_legal: true, ends } = layout.land::<BACKWARD>(ground, attempt)
+        else {
+            continue;
+        };
+        let cost = layout.steps[attempt.step as usize].base_cost
+            * u64::from(ground.weight(ends.0, ends.1));
+        let Some(offer @ 1..) = cheap[attempt.place as usize].checked_sub(cost) else {
+            return rarely(Improved { overflows: true, ..improved });
+        };
+        let (wins, is_fresh) = (offer > cheap[place], marks[place] == FRESH);
+        cheap[place] = select_unpredictable(wins, offer, cheap[place]);
+        marks[place] = select_unpredictable(wins, BY_STEP + attempt.step as u8, marks[place]);
+        new[improved.new] = place as u32;
+        attempts[improved.count] = Attempt { pos, place: place as u32, step: 0 };
+        improved.new += usize::from(is_fresh);
+        improved.count += usize::from(wins);
+    }
+    improved
+}
+
+/// Queues cells whose cost has fallen, and tells how many come no later than the key `dearest`.
+#[inline(never)]
+fn queue_all(
+    cells: &[Attempt],
+    cheap: &[u64],
+    goals: &Goals,
+    queue: &mut Queue,
+    best: &mut Option<(Pos, u64)>,
+    dearest: u64,
+) -> usize {
+    let mut early = 0;
+    for &Attempt { pos, place, .. } in cells {
+        let cost = !cheap[place as usize];
+        if goals.contains(pos) && best.is_none_or(|(_, least)| cost < least) {
+            *best = Some((pos, cost));
+        }
+        let key = cost.saturating_add(if goals.has_bound() { goals.bound(pos) } else { 0 });
+        queue.push(key, place);
+        early += usize::from(key <= dearest);
+    }
+    early
+}
