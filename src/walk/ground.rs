@@ -88,7 +88,7 @@ impl Ground<'_> {
         self.wraps || self.passable.is_some() || minds_corners()
     }
 
-    /// Whether cells that touch only at a corner are joined, on a plain map.
+    /// Whether cells that touch only at a corner are joined, where the open cells alone decide.
     pub fn joins_corners(&self) -> bool {
         self.ways == Ways::Eight && self.cuts_corners
     }

@@ -44,6 +44,10 @@ impl<C: Cost> Map<'_, C> {
         self.prepared.tiles.lend(|| Tiles::new(&self.ground.open), work)
     }
 
+    pub(super) fn with_plane<A>(&self, work: impl FnOnce(&mut Plane) -> A) -> A {
+        self.prepared.planes.lend(|| Plane::new(&self.ground, false), work)
+    }
+
     pub(super) fn distances<const BACKWARD: bool>(
         &self,
         sources: &[Pos],
@@ -218,7 +222,7 @@ impl<C: Cost> Map<'_, C> {
             let work = plane.wipe(ground, starts);
             Some((found.ok()?, work))
         };
-        self.prepared.planes.lend(|| Plane::new(ground, false), work)
+        self.with_plane(work)
     }
 
     fn find_on_field(

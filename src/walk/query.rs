@@ -1,5 +1,6 @@
 //! The questions a map answers.
 
+use super::layout::Layout;
 use super::method::Aim;
 use super::tiles::Alike;
 use super::towards::Goals;
@@ -131,6 +132,14 @@ impl<C: Cost> Map<'_, C> {
             self.with_tiles(|tiles| {
                 tiles.fill(&Alike::<true>, starts, &[], |_, _, _| 0);
                 tiles.add_filled_to(&mut flooded);
+            });
+        } else if Layout::suits(ground) {
+            self.with_plane(|plane| {
+                plane.ripple::<false>(ground, starts, |plane, place, _| {
+                    flooded.insert(plane.layout.pos(place));
+                    false
+                });
+                plane.wipe(ground, starts);
             });
         } else {
             let mut stack: Vec<Pos> =

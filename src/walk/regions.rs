@@ -1,6 +1,6 @@
-//! Connected regions, by union-find over runs of open cells.
+//! Connected regions, by union-find over runs of open cells or, under other rules, over patches of them.
 
-use super::ground::Ground;
+use super::ground::{Ground, Ways};
 use crate::grid::{Coord, Grid, Pos, ones};
 
 /// The connected regions of a map. See [`Map::regions`](super::Map::regions).
@@ -53,12 +53,17 @@ impl Regions {
     pub(super) fn new(ground: &Ground<'_>) -> Self {
         let (open, mut sets) = (&ground.open, Sets::default());
         let mut labels = Grid::new(open.rows(), open.cols(), 0);
-        if ground.is_plain() {
+        if ground.ways != Ways::Other && ground.passable.is_none() {
             (0..open.rows()).for_each(|row| label_row(ground, row, &mut labels, &mut sets));
+            // Each step across an edge, or its reverse, starts in the first row or column.
+            let edges = (0..open.rows())
+                .map(|row| Pos::at(row, 0))
+                .chain((0..open.cols()).map(|col| Pos::at(0, col)));
+            for from in edges.take_while(|_| ground.wraps).filter(|from| open.contains(from)) {
+                ground.onward(from, |to, _| sets.join(labels[from], labels[to]));
+            }
         } else {
-            open.iter().for_each(|pos| labels[pos] = sets.add(1));
-            open.iter()
-                .for_each(|from| ground.onward(from, |to, _| sets.join(labels[from], labels[to])));
+            label_cells(ground, &mut labels, &mut sets);
         }
         // Number the regions in reading order.
         let (mut regions, mut numbers) = (Sets::default(), vec![0; sets.parents.len() + 1]);
@@ -154,5 +159,35 @@ fn label_row(ground: &Ground<'_>, row: usize, labels: &mut Grid<u32>, sets: &mut
             columns(left & over & !here & !over_left)
                 .for_each(|col| sets.join(lower[col - 1], upper[col]));
         }
+    }
+}
+
+/// Gives each open cell the label of an earlier one that a step links it to, either way, and joins the others.
+fn label_cells(ground: &Ground<'_>, labels: &mut Grid<u32>, sets: &mut Sets) {
+    let mut wrapped = Vec::new();
+    for pos in ground.open.iter() {
+        let mut label = 0;
+        for &step in ground.steps() {
+            let leads_back = (step.row, step.col) < (0, 0);
+            let other = ground.shifted(pos, step, if leads_back { 1 } else { -1 });
+            let Some(&known) = labels.get(other) else { continue };
+            let (from, to) = if leads_back { (pos, other) } else { (other, pos) };
+            if ground.wraps && other > pos {
+                wrapped.push((from, step));
+            } else if (known != 0) & (known != label) && ground.allows(from, step, to) {
+                if label != 0 {
+                    sets.join(label, known);
+                }
+                label = known;
+            }
+        }
+        if label == 0 {
+            label = sets.add(0);
+        }
+        let root = sets.root(label);
+        (labels[pos], sets.sizes[root]) = (root as u32 + 1, sets.sizes[root] + 1);
+    }
+    for (from, step) in wrapped.into_iter().filter(|(from, _)| ground.open.contains(from)) {
+        ground.step(from, step).into_iter().for_each(|to| sets.join(labels[from], labels[to]));
     }
 }

@@ -1,0 +1,114 @@
+//! The choice of the loop that expands an engine's states, by how many there are and how they are indexed.
+
+use std::hash::Hash;
+
+use super::Store;
+use crate::rules::{Rules, is_plain};
+use crate::search::batch::{Batch, Limits, PLACES, Sources};
+use crate::search::hashed::{Page, add_batch, add_singly, is_orphan};
+use crate::search::link::{Link, Stored};
+use crate::search::mark::Mark;
+use crate::search::recent::{keeps_recent, make_places};
+
+/// Below this many states, a batch would not repay setting it up.
+const FEW: usize = 48;
+
+impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
+    /// Expands some of the sources with the result that [`Self::visit`] would give, as a batch unless they `are_few`.
+    ///
+    /// With an array of slots, that is only for links with a cost; [`sweep`](crate::search::sweep) does the rest.
+    /// Where it gets nowhere, the caller must expand the next source by itself, as it must one with
+    /// a successor that costs `limit` or more.
+    #[inline(always)]
+    pub fn expand_many<const STILL: bool>(
+        &mut self,
+        batch: &mut Batch<S, L>,
+        rules: &impl Rules<S>,
+        sources: &mut impl Sources<L>,
+        limit: u64,
+        are_few: bool,
+    ) {
+        let is_wide = self.is_wide && !self.index.dense && !cfg!(debug_assertions);
+        if is_plain::<S>() && (are_few || is_wide || self.len() < FEW) {
+            return self.expand_few::<STILL>(rules, sources, limit);
+        }
+        let stored = Stored::new(&self.states, &self.links);
+        let limits = Limits { states: self.room().max(1), cost: limit };
+        if !self.index.dense {
+            if keeps_recent::<S, L>() {
+                let first = self.index.ticks.last().map_or(0, |(first, _)| first);
+                make_places(&mut self.recent, &self.states[first..]);
+            }
+            batch.gather::<M, STILL>(rules, stored, sources, limits, &mut self.recent);
+            self.is_wide = batch.get().states.is_empty();
+            self.visit_batch::<STILL>(batch, rules);
+        } else if L::HAS_COST && is_plain::<S>() && !cfg!(debug_assertions) {
+            batch.contest(rules, stored, sources, limits, self.index.page_mut());
+            batch.append_to(&mut self.states, &mut self.links);
+        }
+    }
+
+    /// As [`Self::expand_many`] with no batch, if there is a table.
+    #[inline(always)]
+    fn expand_few<const STILL: bool>(
+        &mut self,
+        rules: &impl Rules<S>,
+        sources: &mut impl Sources<L>,
+        limit: u64,
+    ) {
+        let Self { states, links, index, .. } = self;
+        if !cfg!(debug_assertions) && !index.dense && !index.is_bare() {
+            let (limits, hash) = (
+                Limits { states: self.due.min(index.comfortable_until()), cost: limit },
+                index.hasher(rules),
+            );
+            let (buckets, page) = (index.table.buckets_mut(), Page(&index.ticks));
+            let last = add_singly::<S, L, M, STILL>(
+                buckets,
+                page,
+                hash,
+                rules,
+                sources,
+                limits,
+                (states, links),
+            );
+            self.is_wide = last > PLACES;
+        }
+    }
+
+    /// Adds the new states of a batch to the table.
+    #[inline(always)]
+    fn visit_batch<const STILL: bool>(&mut self, batch: &mut Batch<S, L>, rules: &impl Rules<S>) {
+        let mut hashes = std::mem::take(&mut self.hashes);
+        hashes.clear();
+        hashes.extend(batch.get().states.iter().map(
+            #[inline(always)]
+            |state| self.index.hash(state, rules),
+        ));
+        let known = self.len();
+        if !cfg!(debug_assertions) && !self.index.is_crowded(self.len() + hashes.len()) {
+            add_batch(
+                self.index.table.buckets_mut(),
+                Page::<STILL>(&self.index.ticks),
+                batch,
+                &hashes,
+                self.is_mixed,
+                &mut self.states,
+                &mut self.links,
+            );
+        } else {
+            self.index.table.buckets().prefetch_all(hashes.iter().copied());
+            batch.drain(
+                #[inline(always)]
+                |place, state, link| {
+                    if !is_orphan(link, &self.links) {
+                        self.visit_hashed(hashes[place], state, link, rules);
+                    }
+                },
+            );
+        }
+        let new = self.len() - known;
+        self.is_mixed = 6 * new.min(hashes.len() - new) > hashes.len();
+        self.hashes = hashes;
+    }
+}
