@@ -6,6 +6,7 @@ mod engines;
 mod features;
 mod hashed;
 mod maps;
+mod others;
 mod programs;
 mod puzzles;
 mod table;
@@ -38,6 +39,8 @@ fn main() {
         ("four", walking::four_ways),
         ("eight", walking::eight_ways),
         ("weights", walking::weights),
+        ("shapes", others::engines),
+        ("rules", others::maps),
         ("blizzards", blizzards::race),
         ("grid", container::race),
         ("features", features::race),
