@@ -15,12 +15,25 @@ use crate::rules::rarely;
 const MOST_STEPS: usize = 120;
 const LONGEST_STEP: u32 = 8;
 
-/// A step from a cell, which is worth putting to the rules.
+/// A place and the number of a step from it, which is worth putting to the rules. One word is one store.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Attempt {
-    pub pos: Pos,
-    pub place: u32,
-    pub step: u32,
+pub(super) struct Attempt(u64);
+
+impl Attempt {
+    #[inline(always)]
+    pub fn new(place: u32, step: u32) -> Self {
+        Self(u64::from(step) << 32 | u64::from(place))
+    }
+
+    #[inline(always)]
+    pub fn place(self) -> u32 {
+        self.0 as u32
+    }
+
+    #[inline(always)]
+    pub fn step(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
 }
 
 /// One of a map's steps as a search takes it, forwards or backwards.
@@ -34,7 +47,6 @@ pub(super) struct Step {
 
 /// Where an [`Attempt`] leads.
 pub(super) struct Landing {
-    pub pos: Pos,
     pub place: usize,
     pub is_legal: bool,
     /// The step's ends, the way that a walker takes it.
@@ -46,6 +58,8 @@ pub(super) struct Layout {
     rows: u32,
     cols: u32,
     stride: u32,
+    /// 2⁶⁴ over the stride, rounded up, so that a multiplication divides exactly (Lemire, Kaser and Kurz).
+    inverse: u64,
     /// The place of the top left cell.
     origin: u32,
     pub steps: Vec<Step>,
@@ -65,14 +79,15 @@ impl Layout {
     pub fn new(ground: &Ground<'_>, is_backward: bool) -> Self {
         let (rows, cols) = (ground.open.rows() as u32, ground.open.cols() as u32);
         let margin = longest(ground.steps());
-        let stride = cols + margin;
+        let stride = (cols + margin).max(2);
         let step = |&step: &Offset| {
             let offset = if is_backward { -step } else { step };
             let stride = (offset.row * stride as i32 + offset.col) as u32;
             Step { offset, stride, base_cost: ground.base_cost(step) }
         };
         let steps = ground.steps().iter().map(step).collect();
-        Self { rows, cols, stride, origin: margin * stride + margin, steps }
+        let inverse = u64::MAX / u64::from(stride) + 1;
+        Self { rows, cols, stride, inverse, origin: margin * stride + margin, steps }
     }
 
     /// How many places there are.
@@ -89,7 +104,8 @@ impl Layout {
     #[inline(always)]
     pub fn pos(&self, place: u32) -> Pos {
         let cell = place - self.origin;
-        Pos::new((cell / self.stride) as i32, (cell % self.stride) as i32)
+        let row = ((u128::from(self.inverse) * u128::from(cell)) >> 64) as u32;
+        Pos::new(row as i32, (cell - row * self.stride) as i32)
     }
 
     /// Visits the number of each step from a place, and the place it leads to. Four or eight are unrolled.
@@ -119,13 +135,12 @@ impl Layout {
         count: &mut usize,
         promising: impl Fn(usize) -> bool,
     ) {
-        let pos = self.pos(place);
         self.each_step(
             place,
             #[inline(always)]
             |step, to| {
                 let is_promising = promising(to);
-                attempts[*count] = Attempt { pos, place, step };
+                attempts[*count] = Attempt::new(place, step);
                 *count += usize::from(is_promising);
             },
         );
@@ -135,15 +150,16 @@ impl Layout {
     /// closed place.
     #[inline(always)]
     pub fn land<const BACKWARD: bool>(&self, ground: &Ground<'_>, attempt: Attempt) -> Landing {
-        let Step { offset, stride, .. } = self.steps[attempt.step as usize];
-        let mut pos = attempt.pos.wrapping_add(offset);
-        let (mut place, mut is_open) = (attempt.place.wrapping_add(stride) as usize, true);
+        let Step { offset, stride, .. } = self.steps[attempt.step() as usize];
+        let own = self.pos(attempt.place());
+        let mut pos = own.wrapping_add(offset);
+        let (mut place, mut is_open) = (attempt.place().wrapping_add(stride) as usize, true);
         if ground.wraps && !self.contains(pos) {
             pos = rarely(self.wrap(pos));
             (place, is_open) = (self.place(pos), ground.open.contains(pos));
         }
-        let ends = if BACKWARD { (pos, attempt.pos) } else { (attempt.pos, pos) };
-        Landing { pos, place, ends, is_legal: is_open && ground.allows(ends.0, offset, ends.1) }
+        let ends = if BACKWARD { (pos, own) } else { (own, pos) };
+        Landing { place, ends, is_legal: is_open && ground.allows(ends.0, offset, ends.1) }
     }
 
     /// The cell from which the search took the step with this number to `pos`.

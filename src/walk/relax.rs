@@ -33,9 +33,9 @@ impl Plane {
         let mut best = None;
         attempts.clear();
         for &place in reached.iter() {
-            attempts.push(Attempt { pos: layout.pos(place), place, step: 0 });
+            attempts.push(Attempt::new(place, 0));
         }
-        queue_all(attempts, cheap, goals, queue, &mut best, 0);
+        queue_all(layout, attempts, cheap, goals, queue, &mut best, 0);
         let (mut width, mut wave) = (Width::default(), [0; Width::MOST]);
         while let Some((taken, dearest)) = queue.pop_near(&mut wave[..width.get()]) {
             if best.map_or_else(|| is_hopeless(reached.len()), |(_, cost)| cost <= queue.floor()) {
@@ -51,8 +51,15 @@ impl Plane {
             if improved.overflows {
                 return Err(TooDear);
             }
-            let early =
-                queue_all(&listed[..improved.count], cheap, goals, queue, &mut best, dearest);
+            let early = queue_all(
+                layout,
+                &listed[..improved.count],
+                cheap,
+                goals,
+                queue,
+                &mut best,
+                dearest,
+            );
             // A cell that comes early may be a dash for the goal, or spoil the work of its wave.
             width.adapt(taken, 2 * early);
         }
@@ -101,20 +108,20 @@ fn improve<const BACKWARD: bool>(
     let (cheap, mut improved) = (&mut cheap[..marks.len()], Improved::default());
     for at in 0..attempts.len() {
         let attempt = attempts[at];
-        let Landing { pos, place, is_legal: true, ends } = layout.land::<BACKWARD>(ground, attempt)
+        let Landing { place, is_legal: true, ends } = layout.land::<BACKWARD>(ground, attempt)
         else {
             continue;
         };
-        let cost = layout.steps[attempt.step as usize].base_cost
+        let cost = layout.steps[attempt.step() as usize].base_cost
             * u64::from(ground.weight(ends.0, ends.1));
-        let Some(offer @ 1..) = cheap[attempt.place as usize].checked_sub(cost) else {
+        let Some(offer @ 1..) = cheap[attempt.place() as usize].checked_sub(cost) else {
             return rarely(Improved { overflows: true, ..improved });
         };
         let (wins, is_fresh) = (offer > cheap[place], marks[place] == FRESH);
         cheap[place] = select_unpredictable(wins, offer, cheap[place]);
-        marks[place] = select_unpredictable(wins, BY_STEP + attempt.step as u8, marks[place]);
+        marks[place] = select_unpredictable(wins, BY_STEP + attempt.step() as u8, marks[place]);
         new[improved.new] = place as u32;
-        attempts[improved.count] = Attempt { pos, place: place as u32, step: 0 };
+        attempts[improved.count] = Attempt::new(place as u32, 0);
         improved.new += usize::from(is_fresh);
         improved.count += usize::from(wins);
     }
@@ -124,6 +131,7 @@ fn improve<const BACKWARD: bool>(
 /// Queues cells whose cost has fallen, and tells how many come no later than the key `dearest`.
 #[inline(never)]
 fn queue_all(
+    layout: &Layout,
     cells: &[Attempt],
     cheap: &[u64],
     goals: &Goals,
@@ -132,8 +140,8 @@ fn queue_all(
     dearest: u64,
 ) -> usize {
     let mut early = 0;
-    for &Attempt { pos, place, .. } in cells {
-        let cost = !cheap[place as usize];
+    for place in cells.iter().map(|cell| cell.place()) {
+        let (pos, cost) = (layout.pos(place), !cheap[place as usize]);
         if goals.contains(pos) && best.is_none_or(|(_, least)| cost < least) {
             *best = Some((pos, cost));
         }

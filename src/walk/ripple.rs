@@ -101,7 +101,7 @@ fn take_legal<const BACKWARD: bool>(
     let mut count = 0;
     for &attempt in attempts {
         let landing = layout.land::<BACKWARD>(ground, attempt);
-        claim(marks, (attempt.step, landing.place), landing.is_legal, new, &mut count);
+        claim(marks, (attempt.step(), landing.place), landing.is_legal, new, &mut count);
     }
     count
 }
