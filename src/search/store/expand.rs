@@ -14,11 +14,12 @@ use crate::search::recent::{keeps_recent, make_places};
 const FEW: usize = 48;
 
 impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
-    /// Expands some of the sources with the result that [`Self::visit`] would give, as a batch unless they `are_few`.
+    /// Expands some of the sources with the result that [`Self::visit`] would give, as a batch unless
+    /// they `are_few`.
     ///
-    /// With an array of slots, that is only for links with a cost; [`sweep`](crate::search::sweep) does the rest.
-    /// Where it gets nowhere, the caller must expand the next source by itself, as it must one with
-    /// a successor that costs `limit` or more.
+    /// With an array of slots, that is only for links with a cost; [`sweep`](crate::search::sweep) does
+    /// the rest. Where it gets nowhere, the caller must expand the next source by itself, as it must one
+    /// with a successor that costs `limit` or more.
     #[inline(always)]
     pub fn expand_many<const STILL: bool>(
         &mut self,

@@ -1,7 +1,8 @@
 //! The states in order of cost, under rules with no goal and no bound.
 //!
-//! With exact keys, each wave is handed out before it is expanded. With a coarser [`grain`](super::grain),
-//! a state's cost is certain only once its whole list is expanded. So the states are held until then, and sorted.
+//! With exact keys, each wave is handed out before it is expanded. With a coarser
+//! [`grain`](super::grain), a state's cost is certain only once its whole list is expanded. So the states
+//! are held until then, and sorted.
 
 use std::hash::Hash;
 use std::task::Poll;
