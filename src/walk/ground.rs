@@ -3,9 +3,28 @@
 use std::sync::Arc;
 
 use super::{OCTILE_UNIT, WalkError};
-use crate::grid::{BitGrid, Grid, Offset, Pos};
+use crate::grid::{BitGrid, Grid, Offset, Pos, ones};
 
-pub(super) type StepRule<'r, T> = Arc<dyn Fn(Pos, Pos) -> T + Send + Sync + 'r>;
+/// A user's test of a step.
+pub(super) trait Passable: Fn(Pos, Pos) -> bool + Send + Sync {
+    /// Those of the `asked` cells, a bit each from `first` on in its row, that a step joins to the cell at
+    /// `offset`, one way or the other. Here the test is inlined.
+    fn links(&self, first: Pos, offset: Offset, asked: u64) -> u64;
+}
+
+impl<F: Fn(Pos, Pos) -> bool + Send + Sync> Passable for F {
+    fn links(&self, first: Pos, offset: Offset, asked: u64) -> u64 {
+        let ask = |asked: u64, is_back: bool| {
+            ones(asked).fold(0, |passed, bit| {
+                let own = first.wrapping_add(Offset::new(0, bit as i32));
+                let other = own.wrapping_add(offset);
+                passed | u64::from(if is_back { self(other, own) } else { self(own, other) }) << bit
+            })
+        };
+        let onward = ask(asked, false);
+        onward | ask(asked & !onward, true)
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Ways {
@@ -26,8 +45,8 @@ pub(super) struct Ground<'r> {
     pub by_length: bool,
     /// What it costs to enter each cell, and bounds on those costs for the open cells.
     pub weights: Option<(Grid<u32>, (u32, u32))>,
-    pub passable: Option<StepRule<'r, bool>>,
-    pub step_cost: Option<StepRule<'r, u32>>,
+    pub passable: Option<Arc<dyn Passable + 'r>>,
+    pub step_cost: Option<Arc<dyn Fn(Pos, Pos) -> u32 + Send + Sync + 'r>>,
 }
 
 pub(super) const DIAGONAL_UNIT: u64 = 665_857;
@@ -61,6 +80,12 @@ impl Ground<'_> {
         }
     }
 
+    /// The most rows or columns that a step goes.
+    pub fn reach(&self) -> u32 {
+        let reach = |step: &Offset| step.row.unsigned_abs().max(step.col.unsigned_abs());
+        self.steps().iter().map(reach).max().unwrap_or(0)
+    }
+
     pub fn area(&self) -> usize {
         self.open.rows() * self.open.cols()
     }
@@ -88,7 +113,7 @@ impl Ground<'_> {
         self.wraps || self.passable.is_some() || minds_corners()
     }
 
-    /// Whether cells that touch only at a corner are joined, where the open cells alone decide.
+    /// Whether cells that touch only at a corner are joined, on a plain map.
     pub fn joins_corners(&self) -> bool {
         self.ways == Ways::Eight && self.cuts_corners
     }

@@ -65,20 +65,16 @@ pub(super) struct Layout {
     pub steps: Vec<Step>,
 }
 
-fn longest(steps: &[Offset]) -> u32 {
-    steps.iter().map(|step| step.row.unsigned_abs().max(step.col.unsigned_abs())).max().unwrap_or(0)
-}
-
 impl Layout {
     /// Whether a map's steps are few and short enough.
     pub fn suits(ground: &Ground<'_>) -> bool {
-        ground.steps().len() <= MOST_STEPS && longest(ground.steps()) <= LONGEST_STEP
+        ground.steps().len() <= MOST_STEPS && ground.reach() <= LONGEST_STEP
     }
 
     /// For a map that it [suits](Self::suits).
     pub fn new(ground: &Ground<'_>, is_backward: bool) -> Self {
         let (rows, cols) = (ground.open.rows() as u32, ground.open.cols() as u32);
-        let margin = longest(ground.steps());
+        let margin = ground.reach();
         let stride = (cols + margin).max(2);
         let step = |&step: &Offset| {
             let offset = if is_backward { -step } else { step };

@@ -1,7 +1,7 @@
-//! Connected regions, by union-find over runs of open cells or, under other rules, over patches of them.
+//! Connected regions, by union-find over runs of linked cells or, under other steps, over patches of them.
 
 use super::ground::{Ground, Ways};
-use crate::grid::{Coord, Grid, Pos, ones};
+use crate::grid::{Coord, Dir, Grid, Offset, Pos, ones};
 
 /// The connected regions of a map. See [`Map::regions`](super::Map::regions).
 #[derive(Clone, Debug)]
@@ -53,17 +53,16 @@ impl Regions {
     pub(super) fn new(ground: &Ground<'_>) -> Self {
         let (open, mut sets) = (&ground.open, Sets::default());
         let mut labels = Grid::new(open.rows(), open.cols(), 0);
-        if ground.ways != Ways::Other && ground.passable.is_none() {
-            (0..open.rows()).for_each(|row| label_row(ground, row, &mut labels, &mut sets));
-            // Each step across an edge, or its reverse, starts in the first row or column.
-            let edges = (0..open.rows())
-                .map(|row| Pos::at(row, 0))
-                .chain((0..open.cols()).map(|col| Pos::at(0, col)));
-            for from in edges.take_while(|_| ground.wraps).filter(|from| open.contains(from)) {
-                ground.onward(from, |to, _| sets.join(labels[from], labels[to]));
-            }
-        } else {
+        if ground.ways == Ways::Other {
             label_cells(ground, &mut labels, &mut sets);
+        } else {
+            let mut lefts = vec![0; open.strips()];
+            for row in 0..open.rows() {
+                label_row(ground, row, &mut lefts, &mut labels, &mut sets);
+            }
+        }
+        if ground.wraps {
+            join_across_edges(ground, &labels, &mut sets);
         }
         // Number the regions in reading order.
         let (mut regions, mut numbers) = (Sets::default(), vec![0; sets.parents.len() + 1]);
@@ -128,43 +127,76 @@ impl Regions {
     }
 }
 
-/// Labels each run of open cells in a row, and joins it to those it touches in the row above.
-fn label_row(ground: &Ground<'_>, row: usize, labels: &mut Grid<u32>, sets: &mut Sets) {
-    let (open, cols) = (&ground.open, ground.open.cols());
+/// The cells of a strip's row that a step joins to the cell at `offset`, which is to the left or in the row
+/// above, and no step across an edge.
+#[inline(always)]
+fn links(ground: &Ground<'_>, row: usize, strip: usize, offset: Offset) -> u64 {
+    let open = &ground.open;
     let word =
         |row: usize, strip: usize| if strip < open.strips() { open.strip(strip)[row] } else { 0 };
-    let one_right =
-        |row: usize, strip: usize| word(row, strip) << 1 | word(row, strip.wrapping_sub(1)) >> 63;
-    let cells = labels.row_mut(row);
-    let mut start = None;
-    for strip in 0..=cols / 64 {
-        for col in ones(word(row, strip) ^ one_right(row, strip)).map(|bit| strip * 64 + bit) {
-            match start.take() {
-                Some(start) => cells[start..col].fill(sets.add(col - start)),
-                None => start = Some(col),
-            }
-        }
+    let shifted = |row: usize| match offset.col {
+        ..0 => word(row, strip) << 1 | word(row, strip.wrapping_sub(1)) >> 63,
+        0 => word(row, strip),
+        1.. => word(row, strip) >> 1 | word(row, strip + 1) << 63,
+    };
+    let other = row.wrapping_add_signed(offset.row as isize);
+    let mut links = word(row, strip) & shifted(other);
+    if offset.row != 0 && offset.col != 0 {
+        // On a plain map, a diagonal past an open cell joins nothing that straight steps do not.
+        let sides = [shifted(row), word(other, strip)];
+        links &= match (&ground.passable, ground.cuts_corners) {
+            (None, true) => !sides[0] & !sides[1],
+            (None, false) => 0,
+            (Some(_), true) => !0,
+            (Some(_), false) => sides[0] & sides[1],
+        };
     }
-    let Some(above) = row.checked_sub(1) else { return };
-    let (upper, lower) = (labels.row(above), labels.row(row));
-    for strip in 0..open.strips() {
-        let (here, over) = (word(row, strip), word(above, strip));
-        let (left, over_left) = (one_right(row, strip), one_right(above, strip));
-        let columns = |touching: u64| ones(touching).map(move |bit| strip * 64 + bit);
-        columns(here & over & !(left & over_left))
-            .for_each(|col| sets.join(lower[col], upper[col]));
-        if ground.joins_corners() {
-            columns(here & over_left & !over & !left)
-                .for_each(|col| sets.join(lower[col], upper[col - 1]));
-            columns(left & over & !here & !over_left)
-                .for_each(|col| sets.join(lower[col - 1], upper[col]));
+    match &ground.passable {
+        None => links,
+        Some(passable) => passable.links(Pos::at(row, strip * 64), offset, links),
+    }
+}
+
+/// Labels each run of linked cells in a row, and joins it to those it is linked to in the row above. `lefts`
+/// holds that row's links to the left, and then this one's.
+fn label_row(
+    ground: &Ground<'_>,
+    row: usize,
+    lefts: &mut [u64],
+    labels: &mut Grid<u32>,
+    sets: &mut Sets,
+) {
+    for (strip, left_above) in lefts.iter_mut().enumerate() {
+        let (here, left) =
+            (ground.open.strip(strip)[row], links(ground, row, strip, Dir::Left.into()));
+        let (first, cells) = (strip * 64, labels.row_mut(row));
+        // A run that goes on from the last strip is labelled anew, and joined to it.
+        let ends = ones(here & !(left >> 1)).map(|bit| first + bit + 1);
+        for (start, end) in ones(here & !(left & !1)).map(|bit| first + bit).zip(ends) {
+            cells[start..end].fill(sets.add(end - start));
+        }
+        if left & 1 == 1 {
+            sets.join(cells[first], cells[first - 1]);
+        }
+        let left_above = std::mem::replace(left_above, left);
+        let Some(above) = row.checked_sub(1) else { continue };
+        let (upper, lower) = (labels.row(above), labels.row(row));
+        let mut join = |linked: u64, by: isize| {
+            for col in ones(linked).map(|bit| first + bit) {
+                sets.join(lower[col], upper[col.wrapping_add_signed(by)]);
+            }
+        };
+        let up = links(ground, row, strip, Dir::Up.into());
+        join(up & !(up << 1 & left & left_above), 0);
+        if ground.ways == Ways::Eight {
+            join(links(ground, row, strip, Offset::new(-1, -1)), -1);
+            join(links(ground, row, strip, Offset::new(-1, 1)), 1);
         }
     }
 }
 
 /// Gives each open cell the label of an earlier one that a step links it to, either way, and joins the others.
 fn label_cells(ground: &Ground<'_>, labels: &mut Grid<u32>, sets: &mut Sets) {
-    let mut wrapped = Vec::new();
     for pos in ground.open.iter() {
         let mut label = 0;
         for &step in ground.steps() {
@@ -172,9 +204,7 @@ fn label_cells(ground: &Ground<'_>, labels: &mut Grid<u32>, sets: &mut Sets) {
             let other = ground.shifted(pos, step, if leads_back { 1 } else { -1 });
             let Some(&known) = labels.get(other) else { continue };
             let (from, to) = if leads_back { (pos, other) } else { (other, pos) };
-            if ground.wraps && other > pos {
-                wrapped.push((from, step));
-            } else if (known != 0) & (known != label) && ground.allows(from, step, to) {
+            if (known != 0) & (known != label) && ground.allows(from, step, to) {
                 if label != 0 {
                     sets.join(label, known);
                 }
@@ -187,7 +217,17 @@ fn label_cells(ground: &Ground<'_>, labels: &mut Grid<u32>, sets: &mut Sets) {
         let root = sets.root(label);
         (labels[pos], sets.sizes[root]) = (root as u32 + 1, sets.sizes[root] + 1);
     }
-    for (from, step) in wrapped.into_iter().filter(|(from, _)| ground.open.contains(from)) {
-        ground.step(from, step).into_iter().for_each(|to| sets.join(labels[from], labels[to]));
+}
+
+/// Joins the ends of each step that crosses an edge of a map that wraps.
+fn join_across_edges(ground: &Ground<'_>, labels: &Grid<u32>, sets: &mut Sets) {
+    let (rows, cols, reach) = (labels.rows(), labels.cols(), ground.reach() as usize);
+    for row in 0..rows {
+        // The middle of a row is out of reach of the edges, unless the row is near one.
+        let margin = if row < reach || rows - row <= reach { cols } else { reach.min(cols) };
+        let near = (0..margin).chain(margin.max(cols - margin)..cols);
+        for from in near.map(|col| Pos::at(row, col)).filter(|from| ground.open.contains(from)) {
+            ground.onward(from, |to, _| sets.join(labels[from], labels[to]));
+        }
     }
 }
