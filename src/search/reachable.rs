@@ -35,6 +35,7 @@ enum Order<S> {
 
 /// A lazy walk through every reachable state, each once. Goals and lower bounds play no part.
 ///
+/// For speed it expands some states ahead of those it has handed out and, cheapest first, a few twice.
 /// If a budget runs out, the last item is that error.
 ///
 /// ```

@@ -9,7 +9,7 @@ use super::{Budget, Meter, Outcome, Search, SearchError, Slice, Solution};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stats {
-    /// States expanded, repeats counted.
+    /// States expanded, repeats counted. How many `astar` repeats can vary a little with pauses and slots.
     pub expansions: u64,
     /// States held. `astar` may hold one more than once, if it found a cheaper way to it.
     pub states: usize,

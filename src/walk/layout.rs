@@ -14,6 +14,8 @@ use crate::rules::rarely;
 /// Steps are numbered in seven bits, with a few values to spare.
 const MOST_STEPS: usize = 120;
 const LONGEST_STEP: u32 = 8;
+/// A margin of this many places is never too much.
+const SMALL_MARGIN: usize = 1 << 12;
 
 /// A place and the number of a step from it, which is worth putting to the rules. One word is one store.
 #[derive(Clone, Copy, Debug, Default)]
@@ -66,9 +68,12 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// Whether a map's steps are few and short enough.
+    /// Whether a map's steps are few and short enough, and the map not so thin that it would be mostly margin.
     pub fn suits(ground: &Ground<'_>) -> bool {
-        ground.steps().len() <= MOST_STEPS && ground.reach() <= LONGEST_STEP
+        let (sides, reach) = (2 * ground.open.rows() + 2 * ground.open.cols(), ground.reach());
+        ground.steps().len() <= MOST_STEPS
+            && reach <= LONGEST_STEP
+            && sides * reach as usize <= ground.area() / 2 + SMALL_MARGIN
     }
 
     /// For a map that it [suits](Self::suits).

@@ -74,9 +74,10 @@ pub(super) struct Prepared {
 /// closed cell may step off it.
 ///
 /// A query costs what it touches. The first on each thread also prepares up to a byte a cell for
-/// four ways (in a maze, four more for each fork and dead end reached), or up to twenty with
-/// weights or other steps. Once searching for a goal that cannot be reached has cost about as much
-/// as finding the map's regions, they are found, and such goals are then rejected at once.
+/// four ways (in a maze, four more for each fork and dead end reached), or about twenty with
+/// weights or other steps, and as much again for `route_where`. Once searching for a goal that cannot
+/// be reached has cost about as much as finding the map's regions, they are found, and such goals are
+/// then rejected at once.
 ///
 /// ```
 /// use gridseek::{Grid, walk::Map};

@@ -17,10 +17,10 @@
 //! | four ways, every step alike | breadth first, 64 cells to a word |
 //! | the same in a maze of one-cell corridors with few loops | breadth first, with no branch and no mark along a corridor |
 //! | eight ways, every step alike, one goal | jump-point search on rows of bits |
-//! | four ways, weights from 1 to 255 | A* without branches, a word to a cell |
-//! | other steps that all cost 1, for distances and where no bound helps | breadth first without branches, a byte to a cell |
+//! | four ways to given cells, open cells weighing 1 to 255, no other rule | A* without branches, a word to a cell |
+//! | other steps that all cost 1, where no bound helps | breadth first without branches, a byte to a cell |
 //! | other costs | A* without branches, many cells at a time |
-//! | over 120 steps, a step over 8 cells long, or `route_where` with costs | plain A* over a flat array |
+//! | very many or very long steps, very thin maps, `route_where` with costs | plain A* over a flat array |
 
 mod corridors;
 mod field;

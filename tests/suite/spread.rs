@@ -1,7 +1,7 @@
 //! Costs that are spread widely, where A* takes states of nearly equal keys together.
 
 use fastrand::Rng;
-use gridseek::{Astar, Count};
+use gridseek::{Astar, Count, Search};
 
 use crate::batches::dijkstra;
 use crate::graphs::{Graph, Slots};
@@ -94,6 +94,21 @@ fn astar_is_exact_under_any_bound_and_any_pauses() {
             assert_eq!(graph.search().within_cost(cost).astar().unwrap().unwrap().cost(), cost);
         }
     });
+}
+
+#[test]
+fn a_budget_of_just_the_expansions_needed_is_enough() {
+    for goal in 0..300 {
+        let search = Search::from_weighted(0, |&n| [(n + 1, 1000)], |&n| n == goal);
+        assert_eq!(search.max_expansions(goal).astar().unwrap().unwrap().cost(), 1000 * goal);
+    }
+    let step = |to: u64| (to, 1_000_000 + Rng::with_seed(to).u64(..1_000_000));
+    for goal in 1..400 {
+        let search = || Search::from_weighted(1, |&n| [2 * n, 2 * n + 1].map(step), |&n| n == goal);
+        let mut run = search().run(Astar::new());
+        let found = run.solve();
+        assert_eq!(search().max_expansions(run.stats().expansions).astar(), found);
+    }
 }
 
 fn check_order_and_work(mut graph: Graph) {

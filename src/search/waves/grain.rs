@@ -85,10 +85,16 @@ impl Grain {
         }
     }
 
+    /// Whether too many states are joining the list in hand.
+    #[inline(always)]
+    pub fn is_too_coarse(&self) -> bool {
+        self.slack < 0
+    }
+
     /// Whether [`Self::review`] must come before the next wave.
     #[inline(always)]
     pub fn is_due(&self) -> bool {
-        self.taken >= self.review_at || self.slack < 0 || self.old.is_some()
+        self.taken >= self.review_at || self.is_too_coarse() || self.old.is_some()
     }
 
     /// Makes keys exact for good, because the list that was last in hand holds a goal. No later list can
@@ -109,9 +115,13 @@ impl Grain {
         rules: &impl Rules<S>,
         slice: &Slice,
     ) -> bool {
-        if self.old.is_none() && self.slack < 0 {
+        // Each state takes a bound, so a slice has time for as many as it has expansions. But a search
+        // whose budget is spent may need no more of those, and must get to its answer.
+        let is_under_way = self.old.is_some();
+        let most = if is_under_way && slice.left == 0 { u64::MAX } else { slice.left.min(CARRIED) };
+        if !is_under_way && self.is_too_coarse() {
             self.change(0, u64::MAX, agenda);
-        } else if self.old.is_none() {
+        } else if !is_under_way {
             let floor = self.floor_of(agenda);
             let ample = (floor - self.floor).saturating_mul(2 * PER_LIST) / self.taken;
             (self.floor, self.review_at) = (floor, 2 * self.taken);
@@ -127,8 +137,7 @@ impl Grain {
             }
         }
         let Some(old) = &mut self.old else { return true };
-        // Each takes a bound, so a slice has time for as many as it has expansions.
-        for _ in 0..slice.left.clamp(1, CARRIED) {
+        for _ in 0..most {
             if old.next == NONE {
                 let head = old.agenda.take(ways).filter(|_| old.agenda.floor() <= old.last);
                 let Some(head) = head else { return self.old.take().is_some() };

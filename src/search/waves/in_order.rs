@@ -68,8 +68,8 @@ impl<S: Clone + Eq + Hash> InOrder<S> {
                 self.shown = Some(0);
                 continue;
             }
-            if waves.grain.is_due() {
-                // The grain may change under them, so they wait their turn once more.
+            if waves.grain.is_due() && (held.is_empty() || waves.grain.is_too_coarse()) {
+                // The grain changes under them, so they wait their turn once more.
                 for at in held.drain(..).map(|entry| entry as u32 as usize) {
                     let way = &mut waves.store.links[at];
                     waves.agenda.push(waves.agenda.floor(), at, way);

@@ -1,7 +1,7 @@
 //! The search behind A*.
 //!
 //! States wait on the [`Agenda`] under cost plus bound, and are expanded in waves of equal key, to
-//! within the [`Grain`]. A wave is fixed before it starts, so a pause within it changes nothing.
+//! within the [`Grain`]. A wave is fixed before it starts, so a pause within it changes no result.
 //!
 //! A cheaper way to a state is stored anew, which is quicker than finding the old one. Where that
 //! happens often, the beaten ways are cleared out from time to time.
