@@ -11,16 +11,51 @@ use super::heap::stack_heap_bytes;
 use super::{Meter, Search, SearchError, Slice, Solution};
 use crate::rules::{DEAD_END, Rules};
 
+/// Looking at this many states of the route is quicker than keeping them in a set.
+const SHALLOW: usize = 12;
+/// The stacks are weighed when they are higher than ever, and after this many expansions.
+const UNWEIGHED: u32 = 16;
+
 /// The route under way, and the branches still to try.
 struct Backtrack<S, M> {
     states: Vec<S>,
     moves: Vec<M>,
-    on_route: FxHashSet<S>,
+    /// The route's states from number [`SHALLOW`] on.
+    deep: FxHashSet<S>,
     /// A state, the move to it, the cost so far (`None` if it overflows) and its depth.
     branches: Vec<(S, Option<M>, Option<u64>, usize)>,
+    /// The greatest height of both stacks together, and the expansions since they were weighed.
+    highest: usize,
+    unweighed: u32,
 }
 
 impl<S: Clone + Eq + Hash, M: Clone> Backtrack<S, M> {
+    /// Adds a state to the route, unless it is on it.
+    #[inline]
+    fn enter(&mut self, state: S) -> bool {
+        let depth = self.states.len();
+        let is_new = !self.states[..depth.min(SHALLOW)].contains(&state)
+            && (depth < SHALLOW || self.deep.insert(state.clone()));
+        self.states.extend(is_new.then_some(state));
+        is_new
+    }
+
+    #[inline]
+    fn weigh(&mut self, slice: &Slice) -> Result<(), SearchError> {
+        let (stacked, depth) = (self.branches.len(), self.states.len());
+        self.unweighed += 1;
+        if stacked + depth <= self.highest && self.unweighed < UNWEIGHED {
+            return Ok(());
+        }
+        (self.highest, self.unweighed) = (self.highest.max(stacked + depth), 0);
+        let waiting = self.branches.iter().rev().map(|branch| &branch.0);
+        let owned = stack_heap_bytes(waiting, stacked)
+            + stack_heap_bytes(self.states.iter().rev(), 2 * depth);
+        slice.afford(
+            owned + 2 * (stacked + 2 * depth) * size_of::<(S, Option<M>, Option<u64>, usize)>(),
+        )
+    }
+
     fn advance<R: Rules<S, Move = M>>(
         &mut self,
         search: &Search<R, S>,
@@ -33,21 +68,18 @@ impl<S: Clone + Eq + Hash, M: Clone> Backtrack<S, M> {
                 self.branches.push((state, by, cost, depth));
                 return Ok(Poll::Pending);
             }
-            for left in self.states.drain(depth..) {
-                self.on_route.remove(&left);
+            for left in self.states.iter().skip(depth.max(SHALLOW)) {
+                self.deep.remove(left);
             }
+            self.states.truncate(depth);
             self.moves.truncate(depth.saturating_sub(1));
             let bound = rules.lower_bound(&state);
             let too_dear = |most| {
                 cost.and_then(|cost| cost.checked_add(bound)).is_none_or(|least| least > most)
             };
-            if bound == DEAD_END
-                || search.max_cost.is_some_and(too_dear)
-                || !self.on_route.insert(state.clone())
-            {
+            if bound == DEAD_END || search.max_cost.is_some_and(too_dear) || !self.enter(state) {
                 continue;
             }
-            self.states.push(state);
             self.moves.extend(by);
             let state = &self.states[depth];
             if prune(&self.states, &self.moves) {
@@ -62,18 +94,10 @@ impl<S: Clone + Eq + Hash, M: Clone> Backtrack<S, M> {
                 ))));
             }
             if search.max_moves != Some(depth as u64) {
-                let (waiting, stacked) =
-                    (self.branches.iter().rev().map(|branch| &branch.0), self.branches.len());
-                let owned = stack_heap_bytes(waiting, stacked)
-                    + stack_heap_bytes(self.states.iter().rev(), 2 * depth);
-                slice.afford(
-                    owned
-                        + 2 * (stacked + 2 * depth)
-                            * size_of::<(S, Option<M>, Option<u64>, usize)>(),
-                )?;
+                self.weigh(slice)?;
                 slice.left -= 1;
                 let below = self.branches.len();
-                rules.expand(state, None, |mv, next, step| {
+                rules.expand(&self.states[depth], None, |mv, next, step| {
                     self.branches.push((
                         next,
                         Some(mv),
@@ -107,12 +131,18 @@ impl<R, S: Clone + Eq + Hash> Search<R, S> {
     where
         R: Rules<S, Move = M>,
     {
-        let mut on_route = FxHashSet::default();
-        let starts = self.starts().filter(|&start| on_route.insert(start.clone()));
+        let mut seen = FxHashSet::default();
+        let starts = self.starts().filter(|&start| seen.insert(start.clone()));
         let mut branches: Vec<_> = starts.map(|start| (start.clone(), None, Some(0), 0)).collect();
         branches.reverse();
-        on_route.clear();
-        let mut backtrack = Backtrack { states: Vec::new(), moves: Vec::new(), on_route, branches };
+        let mut backtrack = Backtrack {
+            states: Vec::new(),
+            moves: Vec::new(),
+            deep: FxHashSet::default(),
+            branches,
+            highest: 0,
+            unweighed: 0,
+        };
         let mut meter = Meter::new(&self.budget);
         std::iter::from_fn(move || {
             if backtrack.branches.is_empty() {

@@ -69,12 +69,18 @@ impl<S: Clone + Eq + Hash> Preorder<S> {
         loop {
             if let Some(depth) = latest {
                 let (at, below) = (store.len() - 1, stack.len());
+                let undone = store.states.get(store.links[at] as usize);
                 rules.expand(
                     &store.states[at],
                     None,
                     #[inline(always)]
                     |_, next, _| {
-                        if !store.contains(&next, rules) {
+                        // A probe now would seldom spare the one when the state comes off the stack.
+                        let is_known = match store.index.dense {
+                            true => store.contains(&next, rules),
+                            false => undone == Some(&next),
+                        };
+                        if !is_known {
                             stack.push((next, at as u32, depth + 1));
                         }
                     },

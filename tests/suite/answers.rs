@@ -101,6 +101,19 @@ fn backtracking_finds_every_loop_free_solution() {
 }
 
 #[test]
+fn backtracking_avoids_loops_on_long_routes() {
+    for_seeds(300, |rng| {
+        let count = rng.usize(10..30);
+        let onward = (1..count).map(|to| (to - 1, to, 1));
+        let others = (0..14).map(|_| (rng.usize(..count), rng.usize(..count), 1));
+        let graph = Graph::of(count, &Vec::from_iter(onward.chain(others)));
+        let found = graph.search().solutions(|_, _| false).map(Result::unwrap);
+        let found = found.map(|found| (0, found.moves().to_vec(), found.cost().into()));
+        assert_eq!(Vec::from_iter(found), graph.all_solutions());
+    });
+}
+
+#[test]
 fn best_solutions_agree_with_enumeration() {
     for_seeds(6000, |rng| {
         let graph = Graph::random(rng, 8);
