@@ -110,7 +110,11 @@ impl Queue {
     /// Makes item `at` the head of its bucket, and returns the head before it.
     #[inline(always)]
     fn enter(&mut self, key: u64, at: u32) -> u32 {
-        let level = ((key ^ self.floor) | 1).ilog2() as usize / 6;
+        // A bit scan is slow on some processors, and small costs need none.
+        let level = match key ^ self.floor {
+            differ @ ..4096 => usize::from(differ >= 64),
+            differ => differ.ilog2() as usize / 6,
+        };
         let bucket = (key >> (6 * level)) as usize % 64;
         if level >= self.heads.len() {
             self.add_levels(level);

@@ -1,4 +1,4 @@
-//! Where a [`Plane`](super::plane::Plane) keeps its cells: in rows, with a margin as wide as the longest step.
+//! Where a flat array keeps a map's cells: in rows, with a margin as wide as the longest step.
 //!
 //! ```text
 //! # # # # #      So a step is one addition and needs no test for the edge. The margin is closed or,
@@ -76,7 +76,7 @@ impl Layout {
             && sides * reach as usize <= ground.area() / 2 + SMALL_MARGIN
     }
 
-    /// For a map that it [suits](Self::suits).
+    /// For a map of four ways, or one that it [suits](Self::suits).
     pub fn new(ground: &Ground<'_>, is_backward: bool) -> Self {
         let (rows, cols) = (ground.open.rows() as u32, ground.open.cols() as u32);
         let margin = ground.reach();
@@ -89,6 +89,12 @@ impl Layout {
         let steps = ground.steps().iter().map(step).collect();
         let inverse = u64::MAX / u64::from(stride) + 1;
         Self { rows, cols, stride, inverse, origin: margin * stride + margin, steps }
+    }
+
+    /// How far apart two rows are.
+    #[inline(always)]
+    pub fn stride(&self) -> usize {
+        self.stride as usize
     }
 
     /// How many places there are.

@@ -151,7 +151,7 @@ impl<C: Cost> Map<'_, C> {
             return None;
         }
         self.prepared.weighted.lend(
-            || Weighted::new(&ground.open, weights),
+            || Weighted::new(ground, weights),
             |weighted| {
                 let end = weighted.search(starts, &Goals::new(goals, ground.least_costs())).ok()?;
                 let found = end.map(|(end, cost)| {

@@ -6,8 +6,10 @@
 //!
 //! Trying a step is then one load, one minimum and one store, and takes no branch.
 
+use super::ground::Ground;
+use super::layout::Layout;
 use super::towards::Goals;
-use crate::grid::{BitGrid, Grid, Pos};
+use crate::grid::{Grid, Pos};
 use crate::search::{Queue, Width};
 
 const UNREACHED: u32 = !0xff;
@@ -22,8 +24,7 @@ pub(super) struct TooDear;
 
 #[derive(Clone, Debug)]
 pub(super) struct Weighted {
-    /// One more than the columns: the spare one borders two rows.
-    stride: usize,
+    layout: Layout,
     cells: Vec<u32>,
     /// The cells that the last search reached, unless they were so many that all are restored.
     reached: Vec<u32>,
@@ -33,33 +34,23 @@ pub(super) struct Weighted {
 
 impl Weighted {
     /// The open cells' weights [`are_small`].
-    pub fn new(open: &BitGrid, weights: &Grid<u32>) -> Self {
-        let stride = open.cols() + 1;
-        let mut cells = Vec::with_capacity((open.rows() + 2) * stride);
-        cells.resize(stride, 0);
-        for row in weights.iter_rows() {
-            cells.extend(row.iter().map(|weight| UNREACHED | weight).chain([0]));
+    pub fn new(ground: &Ground<'_>, weights: &Grid<u32>) -> Self {
+        let layout = Layout::new(ground, false);
+        let mut cells = Vec::with_capacity(layout.len());
+        for (row, weights) in weights.iter_rows().enumerate() {
+            cells.resize(layout.place(Pos::at(row, 0)), 0);
+            cells.extend(weights.iter().map(|weight| UNREACHED | weight));
         }
-        cells.resize(cells.len() + stride, 0);
+        cells.resize(layout.len(), 0);
         let mut weighted =
-            Self { stride, cells, reached: Vec::new(), work: 0, queue: Queue::default() };
-        (!open.clone()).iter().for_each(|pos| weighted.set(pos, None));
+            Self { layout, cells, reached: Vec::new(), work: 0, queue: Queue::default() };
+        (!ground.open.clone()).iter().for_each(|pos| weighted.set(pos, None));
         weighted
-    }
-
-    #[inline]
-    fn place(&self, pos: Pos) -> usize {
-        (pos.row as usize + 1) * self.stride + pos.col as usize
-    }
-
-    #[inline(always)]
-    fn pos(&self, place: u32) -> Pos {
-        Pos::new((place / self.stride as u32) as i32 - 1, (place % self.stride as u32) as i32)
     }
 
     /// Gives a cell its weight, or closes it.
     pub fn set(&mut self, pos: Pos, weight: Option<u32>) {
-        let place = self.place(pos);
+        let place = self.layout.place(pos);
         self.cells[place] = weight.map_or(0, |weight| UNREACHED | weight);
     }
 
@@ -83,14 +74,14 @@ impl Weighted {
         self.wipe();
         let mut best = None;
         for &start in starts {
-            let place = self.place(start);
+            let place = self.layout.place(start);
             self.cells[place] &= !UNREACHED;
             self.queue_all(&[place as u32], goals, &mut best);
         }
         let (mut width, mut improved) = (Width::default(), [0; 512]);
         loop {
             let (cells, stride, mut taken, mut count, mut dearest) =
-                (&mut self.cells[..], self.stride, 0, 0, 0);
+                (&mut self.cells[..], self.layout.stride(), 0, 0, 0);
             let relax = |place: u32| {
                 let place = place as usize;
                 let so_far = cells[place] & UNREACHED;
@@ -125,7 +116,7 @@ impl Weighted {
         }
         let (floor, mut level) = (self.queue.floor(), 0);
         for &place in places {
-            let (pos, cost) = (self.pos(place), u64::from(self.cells[place as usize] >> 8));
+            let (pos, cost) = (self.layout.pos(place), u64::from(self.cells[place as usize] >> 8));
             let bound = goals.bound(pos);
             if bound == 0 && goals.contains(pos) && best.is_none_or(|(_, least)| cost < least) {
                 *best = Some((pos, cost));
@@ -146,12 +137,14 @@ impl Weighted {
                 .filter(|_| self.cells[place] > 0xff)?;
             let fits = |&from: &usize| {
                 self.cells[from] >> 8 == cost
-                    && (cost > 0 || starts.binary_search(&self.pos(from as u32)).is_ok())
+                    && (cost > 0 || starts.binary_search(&self.layout.pos(from as u32)).is_ok())
             };
-            [place - self.stride, place + 1, place + self.stride, place - 1].into_iter().find(fits)
+            [place - self.layout.stride(), place + 1, place + self.layout.stride(), place - 1]
+                .into_iter()
+                .find(fits)
         };
-        let mut route: Vec<Pos> = std::iter::successors(Some(self.place(end)), before)
-            .map(|place| self.pos(place as u32))
+        let mut route: Vec<Pos> = std::iter::successors(Some(self.layout.place(end)), before)
+            .map(|place| self.layout.pos(place as u32))
             .collect();
         route.reverse();
         route
