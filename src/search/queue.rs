@@ -43,10 +43,11 @@ impl Width {
         };
     }
 
-    /// Stays so narrow that the work it may waste is a small share of a search of this many states.
+    /// Narrows, unless the work it may waste is a small share of a search of this many states.
     #[inline]
     pub fn keep_below(&mut self, states: usize) {
-        self.doublings = self.doublings.min((states / 8).max(1).ilog2() / 2);
+        let is_too_wide = 8 << (2 * self.doublings) > states;
+        self.doublings = self.doublings.saturating_sub(is_too_wide.into());
     }
 }
 
