@@ -108,6 +108,7 @@ impl Layout {
         (self.origin + pos.row as u32 * self.stride + pos.col as u32) as usize
     }
 
+    /// `place` is not in the margin.
     #[inline(always)]
     pub fn pos(&self, place: u32) -> Pos {
         let cell = place - self.origin;

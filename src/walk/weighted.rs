@@ -129,15 +129,14 @@ impl Weighted {
 
     /// The cells of a cheapest route to a cell that the last search found.
     pub fn trace(&self, end: Pos, starts: &[Pos]) -> Vec<Pos> {
-        let mut starts = starts.to_vec();
+        let mut starts: Vec<usize> = starts.iter().map(|&start| self.layout.place(start)).collect();
         starts.sort_unstable();
         let before = |&place: &usize| {
             let cost = (self.cells[place] >> 8)
                 .checked_sub(self.cells[place] & 0xff)
                 .filter(|_| self.cells[place] > 0xff)?;
             let fits = |&from: &usize| {
-                self.cells[from] >> 8 == cost
-                    && (cost > 0 || starts.binary_search(&self.layout.pos(from as u32)).is_ok())
+                self.cells[from] >> 8 == cost && (cost > 0 || starts.binary_search(&from).is_ok())
             };
             [place - self.layout.stride(), place + 1, place + self.layout.stride(), place - 1]
                 .into_iter()
