@@ -14,6 +14,12 @@ use crate::search::recent::{keeps_recent, make_places};
 const FEW: usize = 48;
 
 impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
+    /// Whether there are so few states, and no table, that [`Self::expand_many`] would get nowhere.
+    #[inline(always)]
+    pub fn is_tiny(&self) -> bool {
+        is_plain::<S>() && self.len() < FEW && self.index.table.size() == 0
+    }
+
     /// Expands some of the sources with the result that [`Self::visit`] would give, as a batch unless
     /// they `are_few`.
     ///

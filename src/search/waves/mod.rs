@@ -286,7 +286,7 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
                 return false;
             }
         }
-        self.floor() <= self.max_cost
+        !self.is_bounded || self.floor() <= self.max_cost
     }
 
     /// Expands states, best first, until the next is a goal or none is left.
@@ -343,22 +343,8 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
                     return Ok(Poll::Pending);
                 }
             }
-            let (left, known) = (slice.left.min(self.wave.left.into()) as u32, self.store.len());
-            let mut sources = UpToGoal { wave: Wave { left, ..self.wave }, beaten: 0 };
-            let few = if self.store.index.dense { FEW } else { FEW_HASHED };
-            let are_few =
-                self.store.index.is_small() && !sources.wave.has_more_than(few, &self.store.links);
-            self.store.expand_many::<true>(
-                &mut self.batch,
-                rules,
-                &mut sources,
-                self.max_cost,
-                are_few,
-            );
-            let taken = left - sources.wave.left;
-            self.wave = Wave { next: sources.wave.next, left: self.wave.left - taken };
-            slice.left -= u64::from(taken - sources.beaten);
-            if taken == 0 {
+            let known = self.store.len();
+            if self.store.is_tiny() || self.expand_many(rules, slice) == 0 {
                 let at = self.wave.next as usize;
                 if !self.store.is_beaten(at, rules) {
                     if rules.is_goal(&self.store.states[at]) {
@@ -375,6 +361,20 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
             self.queue(known, rules);
         }
         Ok(Poll::Ready(None))
+    }
+
+    /// Takes as many of the wave's states as the store's loops can, and tells how many.
+    #[inline(always)]
+    fn expand_many(&mut self, rules: &impl Rules<S>, slice: &mut Slice) -> u32 {
+        let (store, left) = (&mut self.store, slice.left.min(self.wave.left.into()) as u32);
+        let mut sources = UpToGoal { wave: Wave { left, ..self.wave }, beaten: 0 };
+        let few = if store.index.dense { FEW } else { FEW_HASHED };
+        let are_few = store.index.is_small() && !sources.wave.has_more_than(few, &store.links);
+        store.expand_many::<true>(&mut self.batch, rules, &mut sources, self.max_cost, are_few);
+        let taken = left - sources.wave.left;
+        self.wave = Wave { next: sources.wave.next, left: self.wave.left - taken };
+        slice.left -= u64::from(taken - sources.beaten);
+        taken
     }
 
     #[inline(never)]
