@@ -62,14 +62,20 @@ pub(crate) fn transpose_block<const N: usize>(block: &mut [u64; N]) {
     let (mut half, mut low) = (N / 2, u64::MAX >> 32);
     while half > 0 {
         let shift = half * (64 / N);
-        for pair in block.chunks_exact_mut(2 * half) {
-            let (upper, lower) = pair.split_at_mut(half);
-            for (upper, lower) in upper.iter_mut().zip(lower) {
-                let differ = (*upper >> shift ^ *lower) & low;
-                (*upper, *lower) = (*upper ^ differ << shift, *lower ^ differ);
-            }
-        }
+        swap_quarters(block, half, shift, low);
         (half, low) = (half / 2, low ^ low << (shift / 2));
+    }
+}
+
+/// Swaps the `low` bits of each word with those `shift` higher in the word `half` before it.
+#[inline(always)]
+pub(crate) fn swap_quarters(block: &mut [u64], half: usize, shift: usize, low: u64) {
+    for pair in block.chunks_exact_mut(2 * half) {
+        let (upper, lower) = pair.split_at_mut(half);
+        for (upper, lower) in upper.iter_mut().zip(lower) {
+            let differ = (*upper >> shift ^ *lower) & low;
+            (*upper, *lower) = (*upper ^ differ << shift, *lower ^ differ);
+        }
     }
 }
 

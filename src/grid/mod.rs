@@ -12,7 +12,7 @@ mod stored;
 mod text;
 
 pub use bits::BitGrid;
-pub(crate) use bits::{low_bits, ones, transpose_block};
+pub(crate) use bits::{low_bits, ones, swap_quarters, transpose_block};
 pub use cells::{Coord, Grid};
 pub use error::{GridError, ParseError, ParseErrorKind};
 pub use legend::Legend;

@@ -319,7 +319,7 @@ fn fill<'a, S: Clone + Eq + Hash, L: Link, M: Mark, const STILL: bool>(
 /// A loop that never runs. In an innermost loop, the x86 compiler turns conditional moves back into
 /// branches, which doubles the time of a search. A loop that holds this one is not innermost.
 #[inline(always)]
-pub(super) fn keep_branch_free(mut number: usize, never: usize) {
+pub(crate) fn keep_branch_free(mut number: usize, never: usize) {
     while number >= never {
         number = number.wrapping_mul(3);
     }

@@ -38,6 +38,7 @@ mod waves;
 
 pub use analysis::Analysis;
 pub use astar::Astar;
+pub(crate) use batch::keep_branch_free;
 pub use best::{BestSolutions, Count};
 pub use bfs::Bfs;
 pub use budget::Budget;

@@ -2,29 +2,10 @@
 
 use std::sync::Arc;
 
+use super::passable::Passable;
+use super::relax::StepCost;
 use super::{OCTILE_UNIT, WalkError};
-use crate::grid::{BitGrid, Grid, Offset, Pos, ones};
-
-/// A user's test of a step.
-pub(super) trait Passable: Fn(Pos, Pos) -> bool + Send + Sync {
-    /// Those of the `asked` cells, a bit each from `first` on in its row, that a step joins to the cell at
-    /// `offset`, one way or the other. Here the test is inlined.
-    fn links(&self, first: Pos, offset: Offset, asked: u64) -> u64;
-}
-
-impl<F: Fn(Pos, Pos) -> bool + Send + Sync> Passable for F {
-    fn links(&self, first: Pos, offset: Offset, asked: u64) -> u64 {
-        let ask = |asked: u64, is_back: bool| {
-            ones(asked).fold(0, |passed, bit| {
-                let own = first.wrapping_add(Offset::new(0, bit as i32));
-                let other = own.wrapping_add(offset);
-                passed | u64::from(if is_back { self(other, own) } else { self(own, other) }) << bit
-            })
-        };
-        let onward = ask(asked, false);
-        onward | ask(asked & !onward, true)
-    }
-}
+use crate::grid::{BitGrid, Grid, Offset, Pos};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Ways {
@@ -46,7 +27,7 @@ pub(super) struct Ground<'r> {
     /// What it costs to enter each cell, and bounds on those costs for the open cells.
     pub weights: Option<(Grid<u32>, (u32, u32))>,
     pub passable: Option<Arc<dyn Passable + 'r>>,
-    pub step_cost: Option<Arc<dyn Fn(Pos, Pos) -> u32 + Send + Sync + 'r>>,
+    pub step_cost: Option<Arc<dyn StepCost + 'r>>,
 }
 
 pub(super) const DIAGONAL_UNIT: u64 = 665_857;
@@ -104,6 +85,11 @@ impl Ground<'_> {
     /// Whether every step costs 1.
     pub fn is_unit(&self) -> bool {
         self.weights.is_none() && self.step_cost.is_none() && !self.by_length
+    }
+
+    /// Whether the steps are the four ways at cost 1, and none crosses an edge.
+    pub fn has_plain_steps(&self) -> bool {
+        self.ways == Ways::Four && self.is_unit() && !self.wraps
     }
 
     /// Whether it takes more than an open cell at its end, on the map, to make a step legal.
@@ -164,6 +150,39 @@ impl Ground<'_> {
         match &self.passable {
             None => is_clear,
             Some(passable) => is_clear && passable(from, to),
+        }
+    }
+
+    /// A bit for each cell of a strip's row whose neighbour at `offset` is open. That is at most one row and one
+    /// column away, and not across an edge.
+    #[inline(always)]
+    pub fn open_at(&self, row: usize, strip: usize, offset: Offset) -> u64 {
+        let (open, row) = (&self.open, row.wrapping_add_signed(offset.row as isize));
+        let word = |strip: usize| match strip < open.strips() && row < open.rows() {
+            true => open.strip(strip)[row],
+            false => 0,
+        };
+        match offset.col {
+            ..0 => word(strip) << 1 | word(strip.wrapping_sub(1)) >> 63,
+            0 => word(strip),
+            1.. => word(strip) >> 1 | word(strip + 1) << 63,
+        }
+    }
+
+    /// Sets a bit for each open cell of a row that is [`Self::open_at`] this offset too.
+    #[inline(always)]
+    pub fn open_pairs(&self, row: usize, offset: Offset, pairs: &mut [u64]) {
+        for (strip, pairs) in pairs.iter_mut().enumerate() {
+            *pairs = self.open_at(row, strip, Offset::STAY) & self.open_at(row, strip, offset);
+        }
+    }
+
+    /// Clears those of a row's [`Self::open_pairs`] whose step, or else the step back, is not passable.
+    #[inline]
+    pub fn sift(&self, row: usize, offset: Offset, is_back: bool, pairs: &mut [u64]) {
+        if let Some(passable) = &self.passable {
+            let (own, other) = (Pos::at(row, 0), Pos::at(row, 0) + offset);
+            passable.sift(if is_back { (other, own) } else { (own, other) }, pairs);
         }
     }
 

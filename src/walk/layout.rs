@@ -134,40 +134,49 @@ impl Layout {
         }
     }
 
-    /// Adds the steps from a cell to the first `count` of `attempts`, if their places are `promising`.
+    /// Lists the steps from these places that are `promising`, which is told both their ends, and tells how many.
     #[inline(always)]
     pub fn list(
         &self,
-        place: u32,
+        places: &[u32],
         attempts: &mut [Attempt],
-        count: &mut usize,
-        promising: impl Fn(usize) -> bool,
-    ) {
-        self.each_step(
-            place,
-            #[inline(always)]
-            |step, to| {
-                let is_promising = promising(to);
-                attempts[*count] = Attempt::new(place, step);
-                *count += usize::from(is_promising);
-            },
-        );
+        promising: impl Fn(usize, usize) -> bool,
+    ) -> usize {
+        let (fours, rest) = self.steps.as_chunks::<4>();
+        let mut count = 0;
+        for (first, steps) in (0..).step_by(4).zip(fours) {
+            count += list(
+                first,
+                steps.map(|step| step.stride),
+                places,
+                &mut attempts[count..],
+                &promising,
+            );
+        }
+        for (first, step) in (4 * fours.len() as u32..).zip(rest) {
+            count += list(first, [step.stride], places, &mut attempts[count..], &promising);
+        }
+        count
     }
 
     /// Puts a step to the rules. It starts at an open cell or goes forwards, and does not lead to a
-    /// closed place.
+    /// closed place. Unless the rules are [`FINE`](Ground::has_fine_rules), that makes it legal.
     #[inline(always)]
-    pub fn land<const BACKWARD: bool>(&self, ground: &Ground<'_>, attempt: Attempt) -> Landing {
+    pub fn land<const BACKWARD: bool, const FINE: bool>(
+        &self,
+        ground: &Ground<'_>,
+        attempt: Attempt,
+    ) -> Landing {
         let Step { offset, stride, .. } = self.steps[attempt.step() as usize];
         let own = self.pos(attempt.place());
         let mut pos = own.wrapping_add(offset);
         let (mut place, mut is_open) = (attempt.place().wrapping_add(stride) as usize, true);
-        if ground.wraps && !self.contains(pos) {
+        if FINE && ground.wraps && !self.contains(pos) {
             pos = rarely(self.wrap(pos));
             (place, is_open) = (self.place(pos), ground.open.contains(pos));
         }
         let ends = if BACKWARD { (pos, own) } else { (own, pos) };
-        Landing { place, ends, is_legal: is_open && ground.allows(ends.0, offset, ends.1) }
+        Landing { place, ends, is_legal: !FINE || is_open && ground.allows(ends.0, offset, ends.1) }
     }
 
     /// The cell from which the search took the step with this number to `pos`.
@@ -185,4 +194,29 @@ impl Layout {
     fn wrap(&self, pos: Pos) -> Pos {
         Pos::new(pos.row.rem_euclid(self.rows as i32), pos.col.rem_euclid(self.cols as i32))
     }
+}
+
+/// [`Layout::list`] for a few steps, from the one numbered `first`, which stay in registers.
+#[inline(always)]
+fn list<const N: usize>(
+    first: u32,
+    strides: [u32; N],
+    places: &[u32],
+    attempts: &mut [Attempt],
+    promising: impl Fn(usize, usize) -> bool,
+) -> usize {
+    let mut count = 0;
+    for &place in places {
+        let (mut answers, mut new) = ([false; N], 0);
+        for (answer, stride) in answers.iter_mut().zip(strides) {
+            *answer = promising(place as usize, place.wrapping_add(stride) as usize);
+        }
+        let room = &mut attempts[count..count + N];
+        for (step, answer) in (first..).zip(answers) {
+            room[new] = Attempt::new(place, step);
+            new += usize::from(answer);
+        }
+        count += new;
+    }
+    count
 }

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::corridors::Corridors;
+use super::exits::Exits;
 use super::field::Field;
 use super::ground::{Ground, Ways};
 use super::jump::JumpMap;
@@ -56,6 +57,8 @@ pub(super) struct Prepared {
     pub is_maze: OnceLock<bool>,
     pub corridors: Pool<Corridors>,
     pub weighted: Pool<Weighted>,
+    /// Forwards and, if that differs, backwards.
+    pub exits: [OnceLock<Exits>; 2],
     pub planes: Pool<Plane>,
     pub fields: Pool<Field>,
     pub jumps: OnceLock<JumpMap>,
@@ -75,9 +78,9 @@ pub(super) struct Prepared {
 ///
 /// A query costs what it touches. The first on each thread also prepares up to a byte a cell for
 /// four ways (in a maze, four more for each fork and dead end reached), or about twenty with
-/// weights or other steps, and as much again for `route_where`. Once searching for a goal that cannot
-/// be reached has cost about as much as finding the map's regions, they are found, and such goals are
-/// then rejected at once.
+/// weights or other steps, and as much again for `route_where`. A four-way distance map takes five,
+/// of which the map keeps one. Once searching for a goal that cannot be reached has cost about as
+/// much as finding the map's regions, they are found, and such goals are then rejected at once.
 ///
 /// ```
 /// use gridseek::{Grid, walk::Map};
@@ -176,6 +179,9 @@ impl<'r, C> Map<'r, C> {
 
     /// Allows only the steps for which `passable(from, to)` holds: slopes, one-way gates.
     ///
+    /// It may be asked about any step to an open cell from an open cell or a start, and the map keeps the
+    /// answers. So they must not change: for a door that shuts, use [`Self::set_open`] or a new map.
+    ///
     /// ```
     /// use gridseek::{Grid, walk::Map};
     ///
@@ -223,6 +229,7 @@ impl<'r, C> Map<'r, C> {
                 ground.weights.as_ref().filter(|_| open).map(|(weights, _)| weights[pos]),
             );
         }
+        prepared.exits = Default::default();
         for plane in prepared.planes.pieces() {
             plane.set(pos, open);
         }

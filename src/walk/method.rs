@@ -4,6 +4,7 @@ use std::convert::identity;
 use std::sync::atomic::Ordering;
 
 use super::corridors::{Corridors, is_maze};
+use super::exits::{Exits, Spread};
 use super::field::{Field, Terrain};
 use super::ground::{DIAGONAL_UNIT, Ground, Ways};
 use super::jump::{JumpMap, Jumps, last_step};
@@ -14,7 +15,10 @@ use super::tiles::{Alike, Guide, Tiles};
 use super::towards::Goals;
 use super::weighted::{Weighted, are_small};
 use super::{Cost, Distances, Map, OCTILE_UNIT, WalkError};
-use crate::grid::{Grid, Pos};
+use crate::grid::Pos;
+
+/// On a smaller map than this, setting up the plane takes about as long as spreading over all of it.
+const SMALL_AREA: usize = 1024;
 
 /// What ends a search.
 pub(super) enum Aim<'a> {
@@ -37,7 +41,7 @@ impl<const BACKWARD: bool> Terrain for Steps<'_, BACKWARD> {
 
 impl<C: Cost> Map<'_, C> {
     fn fits_tiles(&self) -> bool {
-        self.ground.is_uniform() && self.ground.ways == Ways::Four && !self.ground.by_length
+        self.ground.has_plain_steps() && self.ground.passable.is_none()
     }
 
     pub(super) fn with_tiles<A>(&self, work: impl FnOnce(&mut Tiles) -> A) -> A {
@@ -48,26 +52,37 @@ impl<C: Cost> Map<'_, C> {
         self.prepared.planes.lend(|| Plane::new(&self.ground, false), work)
     }
 
+    /// For a map that [has plain steps](Ground::has_plain_steps).
+    pub(super) fn spread<const BACKWARD: bool>(&self, sources: &[Pos], goals: &[Pos]) -> Spread {
+        let (ground, is_reversed) = (&self.ground, BACKWARD && self.ground.passable.is_some());
+        let exits = &self.prepared.exits[usize::from(is_reversed)];
+        exits
+            .get_or_init(|| Exits::new(ground, is_reversed))
+            .spread::<BACKWARD>(ground, sources, goals)
+    }
+
+    /// How many cells a search on the plane may reach, before it is quicker to [spread](Self::spread).
+    pub(super) fn patience_on_plane(&self) -> usize {
+        match self.ground.area() {
+            _ if !self.ground.has_plain_steps() => usize::MAX,
+            ..SMALL_AREA => 0,
+            area if self.is_maze() => area / 256,
+            area => area / 12,
+        }
+    }
+
+    fn is_maze(&self) -> bool {
+        *self.prepared.is_maze.get_or_init(|| is_maze(&self.ground.open))
+    }
+
     pub(super) fn distances<const BACKWARD: bool>(
         &self,
         sources: &[Pos],
     ) -> Result<Distances<C>, WalkError> {
         let (ground, rows, cols) = (&self.ground, self.ground.open.rows(), self.ground.open.cols());
-        // No step enters a closed goal, but tiles would step off it.
-        if self.fits_tiles()
-            && (!BACKWARD || sources.iter().all(|source| ground.open.contains(source)))
-        {
-            let mut steps = Grid::new(rows, cols, 0);
-            self.with_tiles(|tiles| {
-                let (stride, cells) = (tiles.stride(), steps.cells_mut());
-                tiles.fill(&Alike::<false>, sources, &[], |tile, filled, level| {
-                    for pos in Tiles::cells(Tiles::corner(stride, tile), filled) {
-                        cells[pos.row as usize * cols + pos.col as usize] = level as u32 + 1;
-                    }
-                    0
-                })
-            });
-            return Ok(Distances::new(rows, cols, Table::Steps(steps)));
+        if ground.has_plain_steps() {
+            let spread = self.spread::<BACKWARD>(sources, &[]);
+            return Ok(Distances::new(rows, cols, Table::Spread(spread)));
         }
         if let Some(plane) = costs_on_plane::<BACKWARD>(ground, sources) {
             return Ok(Distances::new(rows, cols, Table::Plane(plane)));
@@ -106,7 +121,7 @@ impl<C: Cost> Map<'_, C> {
         }
         let (found, work) = if let Aim::Cells(goals) = aim
             && self.fits_tiles()
-            && *prepared.is_maze.get_or_init(|| is_maze(&ground.open))
+            && self.is_maze()
         {
             self.find_in_corridors(starts, goals, traced)
         } else if self.fits_tiles() {
@@ -117,6 +132,13 @@ impl<C: Cost> Map<'_, C> {
             answer
         } else if let Some(answer) = self.find_on_plane(starts, &mut aim, traced) {
             answer
+        } else if let Aim::Cells(goals) = aim
+            && ground.has_plain_steps()
+        {
+            let spread = self.spread::<false>(starts, goals);
+            let trace =
+                |end| if traced { trace(end, |pos| spread.before(pos)) } else { Vec::new() };
+            (spread.nearest(goals).map(|(end, cost)| (cost, trace(end))), ground.area() / 16)
         } else {
             let work = |field: &mut Field| {
                 Ok((self.find_on_field(field, starts, aim, traced)?, field.work()))
@@ -183,7 +205,7 @@ impl<C: Cost> Map<'_, C> {
         }
     }
 
-    /// The answer and the work it took, unless the query needs a [`Field`].
+    /// The answer and the work it took, unless the query needs another method.
     fn find_on_plane(
         &self,
         starts: &[Pos],
@@ -192,7 +214,8 @@ impl<C: Cost> Map<'_, C> {
     ) -> Option<(Found, usize)> {
         let ground = &self.ground;
         let needs_order = matches!(aim, Aim::Test(_)) && !ground.is_unit();
-        if self.jumps_to(aim) || needs_order || !Layout::suits(ground) {
+        let patience = if let Aim::Cells(_) = aim { self.patience_on_plane() } else { usize::MAX };
+        if self.jumps_to(aim) || needs_order || !Layout::suits(ground) || patience == 0 {
             return None;
         }
         let work = |plane: &mut Plane| {
@@ -208,19 +231,16 @@ impl<C: Cost> Map<'_, C> {
                         }))
                     } else {
                         plane.keep_costs()?;
-                        plane.relax::<false>(
-                            ground,
-                            starts,
-                            &goals,
-                            &mut self.doubt(4, starts, cells),
-                        )
+                        let mut is_hopeless = self.doubt(4, starts, cells);
+                        let mut stop = |work| work > patience || is_hopeless(work);
+                        plane.relax::<false>(ground, starts, &goals, &mut stop)
                     }
                 }
             };
-            let trace = |end| if traced { plane.trace(end) } else { Vec::new() };
+            let trace = |end| if traced { trace(end, |pos| plane.before(pos)) } else { Vec::new() };
             let found = end.map(|end| end.map(|(end, cost)| (cost, trace(end))));
             let work = plane.wipe(ground, starts);
-            Some((found.ok()?, work))
+            Some((found.ok().filter(|found| found.is_some() || work <= patience)?, work))
         };
         self.with_plane(work)
     }
@@ -288,6 +308,13 @@ impl<C: Cost> Map<'_, C> {
         }
         Ok(Some((if jumping && !ground.by_length { cost / straight } else { cost }, cells)))
     }
+}
+
+/// The cells from a start to `end`.
+fn trace(end: Pos, before: impl Fn(Pos) -> Option<Pos>) -> Vec<Pos> {
+    let mut cells: Vec<Pos> = std::iter::successors(Some(end), |&pos| before(pos)).collect();
+    cells.reverse();
+    cells
 }
 
 /// The cost of every cell, unless that needs a [`Field`].

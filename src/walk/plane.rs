@@ -91,12 +91,4 @@ impl Plane {
         let step = (self.marks[self.layout.place(pos)] % 0x80).checked_sub(BY_STEP)?;
         Some(self.layout.before(pos, step.into()))
     }
-
-    /// The cells from a start to a reached cell.
-    pub fn trace(&self, end: Pos) -> Vec<Pos> {
-        let mut cells: Vec<Pos> =
-            std::iter::successors(Some(end), |&pos| self.before(pos)).collect();
-        cells.reverse();
-        cells
-    }
 }

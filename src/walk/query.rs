@@ -2,6 +2,7 @@
 
 use super::layout::Layout;
 use super::method::Aim;
+use super::plane::Plane;
 use super::tiles::Alike;
 use super::towards::Goals;
 use super::{Cost, Distances, Map, Route, Towards, WalkError};
@@ -134,13 +135,18 @@ impl<C: Cost> Map<'_, C> {
                 tiles.add_filled_to(&mut flooded);
             });
         } else if Layout::suits(ground) {
-            self.with_plane(|plane| {
-                plane.ripple::<false>(ground, starts, |plane, place, _| {
+            let patience = self.patience_on_plane();
+            let ripple = |plane: &mut Plane| {
+                let cut = plane.ripple::<false>(ground, starts, |plane, place, _| {
                     flooded.insert(plane.layout.pos(place));
-                    false
+                    plane.reached.len() > patience
                 });
                 plane.wipe(ground, starts);
-            });
+                cut.is_some()
+            };
+            if patience == 0 || self.with_plane(ripple) {
+                flooded = self.spread::<false>(starts, &[]).reached();
+            }
         } else {
             let mut stack: Vec<Pos> =
                 starts.iter().copied().filter(|start| flooded.insert(start)).collect();

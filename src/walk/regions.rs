@@ -1,7 +1,12 @@
 //! Connected regions, by union-find over runs of linked cells or, under other steps, over patches of them.
 
+use std::hint::select_unpredictable;
+
 use super::ground::{Ground, Ways};
 use crate::grid::{Coord, Dir, Grid, Offset, Pos, ones};
+
+/// A run of up to this many cells is labelled without a loop.
+const SHORT: usize = 8;
 
 /// The connected regions of a map. See [`Map::regions`](super::Map::regions).
 #[derive(Clone, Debug)]
@@ -26,26 +31,52 @@ impl Sets {
         self.parents.len() as u32
     }
 
-    #[inline]
+    /// Nearly every set is within two steps of its root, and those take no branch.
+    #[inline(always)]
     fn root(&self, label: u32) -> usize {
-        let mut set = label as usize - 1;
+        let mut set = self.parents[self.parents[label as usize - 1] as usize] as usize;
         while self.parents[set] as usize != set {
             set = self.parents[set] as usize;
         }
         set
     }
 
-    #[inline]
+    #[inline(always)]
     fn join(&mut self, a: u32, b: u32) {
-        let (mut large, mut small) = (self.root(a), self.root(b));
-        if large != small {
-            if self.sizes[large] < self.sizes[small] {
-                (large, small) = (small, large);
-            }
-            self.parents[small] = large as u32;
-            self.sizes[large] += self.sizes[small];
+        let roots = (self.root(a), self.root(b));
+        let is_second_larger = self.sizes[roots.0] <= self.sizes[roots.1];
+        let large = select_unpredictable(is_second_larger, roots.1, roots.0);
+        let small = large ^ roots.0 ^ roots.1;
+        self.sizes[large] += select_unpredictable(large == small, 0, self.sizes[small]);
+        for set in [small, a as usize - 1] {
+            self.parents[set] = large as u32;
         }
-        self.parents[a as usize - 1] = large as u32;
+    }
+
+    /// The joined sets in the order of their first members, and for each label the new one.
+    fn in_order(&self) -> (Self, Vec<u32>) {
+        let (mut numbers, mut roots, mut count) =
+            (vec![0; self.parents.len() + 1], vec![0; self.parents.len() + 1], 0);
+        for label in 1..numbers.len() {
+            let root = self.root(label as u32);
+            let is_new = numbers[root + 1] == 0;
+            roots[count as usize] = root as u32;
+            count += u32::from(is_new);
+            let number = select_unpredictable(is_new, count, numbers[root + 1]);
+            (numbers[root + 1], numbers[label]) = (number, number);
+        }
+        let sizes = roots[..count as usize].iter().map(|&root| self.sizes[root as usize]).collect();
+        (Self { parents: (0..count).collect(), sizes }, numbers)
+    }
+
+    /// Joins the `linked` cells of a row to those `by` columns on in another.
+    #[inline(never)]
+    fn join_rows(&mut self, own: &[u32], other: &[u32], linked: &[u64], by: isize) {
+        for (strip, &linked) in linked.iter().enumerate() {
+            for col in ones(linked).map(|bit| 64 * strip + bit) {
+                self.join(own[col], other[col.wrapping_add_signed(by)]);
+            }
+        }
     }
 }
 
@@ -56,23 +87,16 @@ impl Regions {
         if ground.ways == Ways::Other {
             label_cells(ground, &mut labels, &mut sets);
         } else {
-            let mut lefts = vec![0; open.strips()];
+            let [left, left_above, up, spare] = std::array::repeat(vec![0; open.strips()]);
+            let mut links = Links { left, left_above, up, spare };
             for row in 0..open.rows() {
-                label_row(ground, row, &mut lefts, &mut labels, &mut sets);
+                label_row(ground, row, &mut links, &mut labels, &mut sets);
             }
         }
         if ground.wraps {
             join_across_edges(ground, &labels, &mut sets);
         }
-        // Number the regions in reading order.
-        let (mut regions, mut numbers) = (Sets::default(), vec![0; sets.parents.len() + 1]);
-        for label in 1..numbers.len() {
-            let root = sets.root(label as u32);
-            if numbers[root + 1] == 0 {
-                numbers[root + 1] = regions.add(sets.sizes[root]);
-            }
-            numbers[label] = numbers[root + 1];
-        }
+        let (regions, numbers) = sets.in_order();
         labels.cells_mut().iter_mut().for_each(|label| *label = numbers[*label as usize]);
         Self { labels, sets: regions }
     }
@@ -127,72 +151,88 @@ impl Regions {
     }
 }
 
-/// The cells of a strip's row that a step joins to the cell at `offset`, which is to the left or in the row
-/// above, and no step across an edge.
+/// The cells of a row that steps join to their neighbours, a word for each strip.
+struct Links {
+    left: Vec<u64>,
+    left_above: Vec<u64>,
+    /// To the row above.
+    up: Vec<u64>,
+    spare: Vec<u64>,
+}
+
+/// Sets the cells of a row that a step joins to the cell at `offset`, one way or the other. That is to the left
+/// or in the row above, and no step across an edge.
 #[inline(always)]
-fn links(ground: &Ground<'_>, row: usize, strip: usize, offset: Offset) -> u64 {
-    let open = &ground.open;
-    let word =
-        |row: usize, strip: usize| if strip < open.strips() { open.strip(strip)[row] } else { 0 };
-    let shifted = |row: usize| match offset.col {
-        ..0 => word(row, strip) << 1 | word(row, strip.wrapping_sub(1)) >> 63,
-        0 => word(row, strip),
-        1.. => word(row, strip) >> 1 | word(row, strip + 1) << 63,
-    };
-    let other = row.wrapping_add_signed(offset.row as isize);
-    let mut links = word(row, strip) & shifted(other);
-    if offset.row != 0 && offset.col != 0 {
+fn find_links(
+    ground: &Ground<'_>,
+    (row, offset): (usize, Offset),
+    links: &mut [u64],
+    back: &mut Vec<u64>,
+) {
+    ground.open_pairs(row, offset, links);
+    for (strip, links) in links.iter_mut().enumerate().filter(|_| offset.row * offset.col != 0) {
         // On a plain map, a diagonal past an open cell joins nothing that straight steps do not.
-        let sides = [shifted(row), word(other, strip)];
-        links &= match (&ground.passable, ground.cuts_corners) {
+        let sides = [Offset::new(0, offset.col), Offset::new(offset.row, 0)];
+        let sides = sides.map(|side| ground.open_at(row, strip, side));
+        *links &= match (&ground.passable, ground.cuts_corners) {
             (None, true) => !sides[0] & !sides[1],
             (None, false) => 0,
             (Some(_), true) => !0,
             (Some(_), false) => sides[0] & sides[1],
         };
     }
-    match &ground.passable {
-        None => links,
-        Some(passable) => passable.links(Pos::at(row, strip * 64), offset, links),
+    if ground.passable.is_some() {
+        links.clone_into(back);
+        ground.sift(row, offset, false, links);
+        ground.sift(row, offset, true, back);
+        links.iter_mut().zip(back).for_each(|(links, back)| *links |= *back);
     }
 }
 
-/// Labels each run of linked cells in a row, and joins it to those it is linked to in the row above. `lefts`
-/// holds that row's links to the left, and then this one's.
+/// Labels each run of linked cells in a row, and joins it to those it is linked to in the row above.
 fn label_row(
     ground: &Ground<'_>,
     row: usize,
-    lefts: &mut [u64],
+    links: &mut Links,
     labels: &mut Grid<u32>,
     sets: &mut Sets,
 ) {
-    for (strip, left_above) in lefts.iter_mut().enumerate() {
-        let (here, left) =
-            (ground.open.strip(strip)[row], links(ground, row, strip, Dir::Left.into()));
-        let (first, cells) = (strip * 64, labels.row_mut(row));
-        // A run that goes on from the last strip is labelled anew, and joined to it.
-        let ends = ones(here & !(left >> 1)).map(|bit| first + bit + 1);
-        for (start, end) in ones(here & !(left & !1)).map(|bit| first + bit).zip(ends) {
-            cells[start..end].fill(sets.add(end - start));
-        }
-        if left & 1 == 1 {
-            sets.join(cells[first], cells[first - 1]);
-        }
-        let left_above = std::mem::replace(left_above, left);
-        let Some(above) = row.checked_sub(1) else { continue };
-        let (upper, lower) = (labels.row(above), labels.row(row));
-        let mut join = |linked: u64, by: isize| {
-            for col in ones(linked).map(|bit| first + bit) {
-                sets.join(lower[col], upper[col.wrapping_add_signed(by)]);
-            }
-        };
-        let up = links(ground, row, strip, Dir::Up.into());
-        join(up & !(up << 1 & left & left_above), 0);
-        if ground.ways == Ways::Eight {
-            join(links(ground, row, strip, Offset::new(-1, -1)), -1);
-            join(links(ground, row, strip, Offset::new(-1, 1)), 1);
-        }
+    let Links { left, left_above, up, spare } = links;
+    std::mem::swap(left, left_above);
+    find_links(ground, (row, Dir::Left.into()), left, spare);
+    for (strip, (&left, cells)) in left.iter().zip(labels.row_mut(row).chunks_mut(64)).enumerate() {
+        label_runs(ground.open.strip(strip)[row], left, cells, sets);
     }
+    let (upper, lower) = (labels.row(row.saturating_sub(1)), labels.row(row));
+    // A run that goes on from the last strip has been labelled anew.
+    for (strip, _) in left.iter().enumerate().filter(|(_, left)| *left & 1 == 1) {
+        sets.join(lower[64 * strip], lower[64 * strip - 1]);
+    }
+    find_links(ground, (row, Dir::Up.into()), up, spare);
+    for ((up, left), left_above) in up.iter_mut().zip(&*left).zip(&*left_above) {
+        *up &= !(*up << 1 & left & left_above);
+    }
+    sets.join_rows(lower, upper, up, 0);
+    for by in [-1, 1].into_iter().filter(|_| ground.ways == Ways::Eight) {
+        find_links(ground, (row, Offset::new(-1, by)), up, spare);
+        sets.join_rows(lower, upper, up, by as isize);
+    }
+}
+
+/// Starts a set for each run of `open` cells in a strip's row, which are linked to the `left`.
+#[inline(always)]
+fn label_runs(open: u64, left: u64, cells: &mut [u32], sets: &mut Sets) {
+    // Most runs are short. Each writes a fixed number of labels and then of zeros, which later runs replace.
+    let mut labels = [0; 64 + SHORT];
+    for (start, last) in ones(open & !(left & !1)).zip(ones(open & !(left >> 1))) {
+        let label = sets.add(last + 1 - start);
+        labels[start..][..SHORT].fill(label);
+        if last - start >= SHORT {
+            labels[start..=last].fill(label);
+        }
+        labels[last + 1..][..SHORT].fill(0);
+    }
+    cells.copy_from_slice(&labels[..cells.len()]);
 }
 
 /// Gives each open cell the label of an earlier one that a step links it to, either way, and joins the others.

@@ -30,7 +30,7 @@ impl Plane {
         self.queue.reset();
         self.set_out(starts);
         let Self { layout, marks, cheap, reached, attempts, queue } = self;
-        let mut best = None;
+        let (mut best, has_fine_rules) = (None, ground.has_fine_rules());
         attempts.clear();
         for &place in reached.iter() {
             attempts.push(Attempt::new(place, 0));
@@ -42,11 +42,12 @@ impl Plane {
                 break;
             }
             attempts.resize(attempts.len().max(taken * layout.steps.len()), Attempt::default());
-            let count = list_dearer(layout, &wave[..taken], marks, cheap, attempts);
+            let count = list_dearer(layout, &mut wave[..taken], marks, cheap, attempts);
             let (listed, len) = (&mut attempts[..count], reached.len());
             reached.resize(len + count, 0);
-            let improved =
-                improve::<BACKWARD>(layout, ground, listed, marks, cheap, &mut reached[len..]);
+            let new = &mut reached[len..];
+            let improved = Listed { layout, ground, attempts: listed, marks, cheap, new }
+                .take_by_rules::<BACKWARD>(has_fine_rules);
             reached.truncate(len + improved.new);
             if improved.overflows {
                 return Err(TooDear);
@@ -71,35 +72,88 @@ impl Plane {
 #[inline(never)]
 fn list_dearer(
     layout: &Layout,
-    wave: &[u32],
+    wave: &mut [u32],
     marks: &mut [u8],
     cheap: &[u64],
     attempts: &mut [Attempt],
 ) -> usize {
     let (cheap, mut count) = (&cheap[..marks.len()], 0);
-    for &place in wave {
-        let mark = &mut marks[place as usize];
-        let is_done = std::mem::replace(mark, *mark | DONE) >= DONE;
-        let own = select_unpredictable(is_done, 0, cheap[place as usize]);
-        layout.list(place, attempts, &mut count, |to| (marks[to] != CLOSED) & (cheap[to] < own));
+    for at in 0..wave.len() {
+        let mark = &mut marks[wave[at] as usize];
+        wave[count] = wave[at];
+        count += usize::from(std::mem::replace(mark, *mark | DONE) < DONE);
     }
-    count
+    layout.list(&wave[..count], attempts, |from, to| {
+        (marks[to] != CLOSED) & (cheap[to] < cheap[from])
+    })
+}
+
+/// A user's cost of a step.
+pub(super) trait StepCost: Fn(Pos, Pos) -> u32 + Send + Sync {
+    /// [`Listed::take`], with the cost inlined, where the rules are not fine.
+    fn take(&self, listed: Listed<'_>, is_backward: bool) -> Improved;
+}
+
+impl<F: Fn(Pos, Pos) -> u32 + Send + Sync> StepCost for F {
+    fn take(&self, listed: Listed<'_>, is_backward: bool) -> Improved {
+        match is_backward {
+            true => listed.take::<true, false>(self),
+            false => listed.take::<false, false>(self),
+        }
+    }
+}
+
+/// The steps of a wave, and all that taking them needs.
+pub(super) struct Listed<'a> {
+    layout: &'a Layout,
+    ground: &'a Ground<'a>,
+    attempts: &'a mut [Attempt],
+    marks: &'a mut [u8],
+    cheap: &'a mut [u64],
+    new: &'a mut [u32],
+}
+
+impl Listed<'_> {
+    /// Takes the steps that are legal. The cells that become cheaper replace the first `attempts`, and the fresh
+    /// ones are put in `new`.
+    #[inline(always)]
+    fn take<const BACKWARD: bool, const FINE: bool>(
+        self,
+        weight: &impl Fn(Pos, Pos) -> u32,
+    ) -> Improved {
+        let Self { layout, ground, attempts, marks, cheap, new } = self;
+        improve::<BACKWARD, FINE>(layout, ground, weight, attempts, marks, cheap, new)
+    }
+
+    /// [`Self::take`], by the loop that suits the map's rules.
+    #[inline(always)]
+    fn take_by_rules<const BACKWARD: bool>(self, has_fine_rules: bool) -> Improved {
+        let ground = self.ground;
+        match (&ground.weights, &ground.step_cost) {
+            (Some((weights, _)), _) if !has_fine_rules => {
+                self.take::<BACKWARD, false>(&|_, to| weights[to])
+            }
+            (_, Some(step_cost)) if !has_fine_rules => StepCost::take(&**step_cost, self, BACKWARD),
+            _ => self.take::<BACKWARD, true>(&|from, to| ground.weight(from, to)),
+        }
+    }
 }
 
 /// How many cells have become cheaper, and how many of those were fresh.
 #[derive(Default)]
-struct Improved {
+pub(super) struct Improved {
     count: usize,
     new: usize,
     overflows: bool,
 }
 
-/// Takes the steps that are legal. The cells that become cheaper replace the first `attempts`, and the fresh
-/// ones are put in `new`.
+/// The loop behind [`Listed::take`]. As arguments of its own, what it writes is known to overlap nothing that it
+/// reads.
 #[inline(never)]
-fn improve<const BACKWARD: bool>(
+fn improve<const BACKWARD: bool, const FINE: bool>(
     layout: &Layout,
     ground: &Ground<'_>,
+    weight: &impl Fn(Pos, Pos) -> u32,
     attempts: &mut [Attempt],
     marks: &mut [u8],
     cheap: &mut [u64],
@@ -108,12 +162,13 @@ fn improve<const BACKWARD: bool>(
     let (cheap, mut improved) = (&mut cheap[..marks.len()], Improved::default());
     for at in 0..attempts.len() {
         let attempt = attempts[at];
-        let Landing { place, is_legal: true, ends } = layout.land::<BACKWARD>(ground, attempt)
+        let Landing { place, is_legal: true, ends } =
+            layout.land::<BACKWARD, FINE>(ground, attempt)
         else {
             continue;
         };
-        let cost = layout.steps[attempt.step() as usize].base_cost
-            * u64::from(ground.weight(ends.0, ends.1));
+        let cost =
+            layout.steps[attempt.step() as usize].base_cost * u64::from(weight(ends.0, ends.1));
         let Some(offer @ 1..) = cheap[attempt.place() as usize].checked_sub(cost) else {
             return rarely(Improved { overflows: true, ..improved });
         };

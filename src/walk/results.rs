@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 
 use super::OCTILE_UNIT;
+use super::exits::Spread;
 use super::field::Field;
 use super::plane::Plane;
 use crate::grid::{Coord, Grid, Offset, Pos};
@@ -74,8 +75,7 @@ impl<C> From<Route<C>> for Solution<Pos, Offset> {
 
 #[derive(Clone, Debug)]
 pub(super) enum Table {
-    /// Four ways at cost 1: 0 for a cell not reached, or else 1 plus its distance.
-    Steps(Grid<u32>),
+    Spread(Spread),
     Plane(Box<Plane>),
     Field(Box<Field>),
 }
@@ -101,7 +101,7 @@ impl<C: Cost> Distances<C> {
     pub fn get(&self, at: impl Coord) -> Option<C> {
         let (row, col) = at.row_col();
         let units = match &self.table {
-            Table::Steps(steps) => steps.get(at)?.checked_sub(1)?.into(),
+            Table::Spread(spread) => spread.cost(at)?,
             _ if row >= self.rows || col >= self.cols => return None,
             Table::Plane(plane) => plane.cost(Pos::at(row, col))?,
             Table::Field(field) => field.cost(Pos::at(row, col))?,
@@ -115,9 +115,7 @@ impl<C: Cost> Distances<C> {
     pub fn downhill(&self, pos: Pos) -> Option<Pos> {
         self.get(pos)?;
         match &self.table {
-            Table::Steps(steps) => {
-                steps.neighbours4(pos).find(|to| steps[to] != 0 && steps[to] < steps[pos])
-            }
+            Table::Spread(spread) => spread.before(pos),
             Table::Plane(plane) => plane.before(pos),
             Table::Field(field) => field.before(pos),
         }

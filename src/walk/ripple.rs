@@ -82,11 +82,7 @@ fn take_all(layout: &Layout, sources: &[u32], marks: &mut [u8], new: &mut [u32])
 /// Lists the steps from these cells to fresh ones.
 #[inline(never)]
 fn list_fresh(layout: &Layout, marks: &[u8], sources: &[u32], attempts: &mut [Attempt]) -> usize {
-    let mut count = 0;
-    for &place in sources {
-        layout.list(place, attempts, &mut count, |to| marks[to] == FRESH);
-    }
-    count
+    layout.list(sources, attempts, |_, to| marks[to] == FRESH)
 }
 
 /// As [`take_all`], for those of these steps that are legal.
@@ -100,7 +96,7 @@ fn take_legal<const BACKWARD: bool>(
 ) -> usize {
     let mut count = 0;
     for &attempt in attempts {
-        let landing = layout.land::<BACKWARD>(ground, attempt);
+        let landing = layout.land::<BACKWARD, true>(ground, attempt);
         claim(marks, (attempt.step(), landing.place), landing.is_legal, new, &mut count);
     }
     count

@@ -322,6 +322,46 @@ fn every_mix_of_rules_agrees_with_the_reference() {
 }
 
 #[test]
+fn slopes_on_wide_maps_agree_with_the_reference() {
+    for_seeds(120, |rng| {
+        let (rows, cols) =
+            (pick(rng, &[1, 2, 9, 30]), pick(rng, &[17, 64, 65, 128, 200, 512, 600]));
+        let (walls, steepest) = (pick(rng, &[0, 1, 10, 150]), pick(rng, &[2, 3, 5]));
+        let open = match rng.u8(..5) {
+            0 => burrow(rng),
+            _ => Grid::from_fn(rows, cols, |_| rng.u32(..1000) >= walls),
+        };
+        let rules = Rules {
+            slopes: Some(open.map(|_| if rng.u8(..4) == 0 { rng.u8(..steepest) } else { 1 })),
+            steps: pick(rng, &[&Offset::ORTHOGONAL[..], &Offset::ORTHOGONAL, &Offset::KING])
+                .to_vec(),
+            octile: false,
+            open,
+            ..Rules::random(rng, true)
+        };
+        let map = rules.build(Map::new(&rules.open, |&open| open));
+        check_queries(rng, rules, map, |cost| cost as f64);
+    });
+}
+
+#[test]
+fn passable_is_asked_only_about_steps_between_open_cells() {
+    for_seeds(60, |rng| {
+        let (cols, walls) = (rng.usize(1..700), pick(rng, &[0, 1, 30]));
+        let open = Grid::from_fn(5, cols, |_| rng.u8(..100) >= walls);
+        let map = Map::new(&open, |&open| open).passable(|from, to| {
+            assert!(open[from] && open[to] && from.manhattan(to) == 1);
+            true
+        });
+        let (plain, ends) = (Map::new(&open, |&open| open), Vec::from_iter(open.find(&true)));
+        let expected = plain.distances_from(&ends).unwrap().to_grid();
+        assert_eq!(map.distances_from(&ends).unwrap().to_grid(), expected);
+        assert_eq!(map.distances_to(&ends).unwrap().to_grid(), expected);
+        assert_eq!(map.regions().sizes(), plain.regions().sizes());
+    });
+}
+
+#[test]
 fn jumps_that_are_cut_short_stay_exact() {
     for_seeds(60, |rng| {
         let mut rules = Rules {
