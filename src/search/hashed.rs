@@ -6,6 +6,8 @@
 //! In a large table, the bucket and then the state that it names are two waits for memory. Both are
 //! prefetched, so that the waits overlap the work on earlier states.
 
+use std::convert::identity;
+use std::hash::Hash;
 use std::hint::black_box;
 
 use prefetch_index::prefetch_index;
@@ -14,6 +16,7 @@ use super::batch::{Batch, Limits, Sources, keep_branch_free, onward};
 use super::index::Ticks;
 use super::link::{Link, Stored};
 use super::mark::Mark;
+use super::screen::Screen;
 use super::table::{AHEAD, Bucket, Buckets, Entry};
 use crate::rules::{Flow, Rules, is_plain, rarely};
 
@@ -182,25 +185,45 @@ fn sift<S: Clone + Eq, L: Link, const STILL: bool, const IS_LARGE: bool>(
     len
 }
 
-/// Expands a few plain sources with no batch, and returns how many successors the last one had.
+/// Expands a few plain sources with no batch or, if `SCREENED`, one. It returns how many successors the last had.
 ///
 /// It stops before a source that would make more than `limits.states` in all or has a successor that is too
 /// dear, though others of its successors may have been stored.
 #[inline(never)]
-pub(super) fn add_singly<S: Clone + Eq, L: Link, M: Mark, const STILL: bool>(
+pub(super) fn add_singly<S, L, M, const STILL: bool, const SCREENED: bool>(
     mut buckets: Buckets<&mut [Bucket]>,
-    page: Page<'_, STILL>,
+    (page, screen): (Page<'_, STILL>, &Screen<S>),
     hash: impl Fn(&S) -> u64,
     rules: &impl Rules<S>,
     sources: &mut impl Sources<L>,
     limits: Limits,
     (states, links): (&mut Vec<S>, &mut Vec<L>),
-) -> usize {
-    let (mut rest, mut count) = (*sources, 0);
-    for _ in 0..SINGLES {
+) -> usize
+where
+    S: Clone + Eq + Hash,
+    L: Link,
+    M: Mark,
+{
+    let (mut rest, mut count, screen) = (*sources, 0, screen.places());
+    for _ in 0..if SCREENED { 1 } else { SINGLES } {
         let Some(at) = rest.next::<S, M>(Stored::new(states, links), &[], rules) else { break };
         let (state, link) = (states[at].clone(), links[at]);
         let undone = states.get(link.parent() as usize).unwrap_or(&state).clone();
+        let mut visit = identity(
+            #[inline(always)]
+            |next: S, link: L| {
+                if states.len() >= limits.states {
+                    return rarely(Flow::Break(()));
+                }
+                let hash = hash(&next);
+                let probed = buckets.find(hash, |at| states[at] == next && page.holds(at));
+                if claim(&mut buckets, probed, hash, link, links).is_ok() {
+                    states.push(next);
+                    links.push(link);
+                }
+                Flow::Continue(())
+            },
+        );
         count = 0;
         let flow = rules.attempt::<false>(
             &state,
@@ -208,18 +231,12 @@ pub(super) fn add_singly<S: Clone + Eq, L: Link, M: Mark, const STILL: bool>(
             #[inline(always)]
             |_, next, step, _| {
                 let link = onward(link, at, step, limits.cost)?;
-                if states.len() >= limits.states {
-                    return rarely(Flow::Break(()));
-                }
                 count += 1;
-                let may_be_new = !STILL || next != undone;
-                if may_be_new
-                    && enter(&mut buckets, page, (&next, link, hash(&next)), states, links)
-                {
-                    states.push(next);
-                    links.push(link);
+                match SCREENED {
+                    true if !screen.stops(&next, link) => apart(&mut visit, next, link),
+                    false if !STILL || next != undone => visit(next, link),
+                    _ => Flow::Continue(()),
                 }
-                Flow::Continue(())
             },
         );
         if flow.is_break() {
@@ -229,4 +246,11 @@ pub(super) fn add_singly<S: Clone + Eq, L: Link, M: Mark, const STILL: bool>(
     }
     *sources = rest;
     count
+}
+
+/// Keeps a visit from taking the registers of the loop round it.
+#[cold]
+#[inline(never)]
+fn apart<S, L>(visit: &mut impl FnMut(S, L) -> Flow, state: S, link: L) -> Flow {
+    visit(state, link)
 }

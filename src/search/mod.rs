@@ -29,6 +29,7 @@ mod reachable;
 mod recent;
 mod replay;
 mod run;
+mod screen;
 mod slot_set;
 mod solution;
 mod store;

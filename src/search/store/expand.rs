@@ -9,6 +9,7 @@ use crate::search::hashed::{Page, add_batch, add_singly, is_orphan};
 use crate::search::link::{Link, Stored};
 use crate::search::mark::Mark;
 use crate::search::recent::{keeps_recent, make_places};
+use crate::search::screen::WIDE;
 
 /// Below this many states, a batch would not repay setting it up.
 const FEW: usize = 48;
@@ -47,8 +48,14 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
                 make_places(&mut self.recent, &self.states[first..]);
             }
             batch.gather::<M, STILL>(rules, stored, sources, limits, &mut self.recent);
-            self.is_wide = batch.get().states.is_empty();
+            let (known, links) = (self.len(), batch.get().links);
+            let (count, last) = (links.len(), links.last_chunk::<WIDE>());
+            let ends_wide = last.is_some_and(|last| last[0].parent() == last[WIDE - 1].parent());
+            self.is_wide = count == 0;
             self.visit_batch::<STILL>(batch, rules);
+            if is_plain::<S>() && ends_wide {
+                self.note_wide::<STILL>(count, known);
+            }
         } else if L::HAS_COST && is_plain::<S>() && !cfg!(debug_assertions) {
             batch.contest(rules, stored, sources, limits, self.index.page_mut());
             batch.append_to(&mut self.states, &mut self.links);
@@ -63,24 +70,32 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
         sources: &mut impl Sources<L>,
         limit: u64,
     ) {
-        let Self { states, links, index, .. } = self;
-        if !cfg!(debug_assertions) && !index.dense && !index.is_bare() {
-            let (limits, hash) = (
-                Limits { states: self.due.min(index.comfortable_until()), cost: limit },
-                index.hasher(rules),
-            );
-            let (buckets, page) = (index.table.buckets_mut(), Page(&index.ticks));
-            let last = add_singly::<S, L, M, STILL>(
-                buckets,
-                page,
-                hash,
-                rules,
-                sources,
-                limits,
-                (states, links),
-            );
-            self.is_wide = last > PLACES;
+        let Self { states, links, index, screen, .. } = self;
+        if cfg!(debug_assertions) || index.dense || index.is_bare() {
+            return;
         }
+        let (known, hash) = (states.len(), index.hasher(rules));
+        let limits = Limits { states: self.due.min(index.comfortable_until()), cost: limit };
+        let (buckets, page) = (index.table.buckets_mut(), Page::<STILL>(&index.ticks));
+        let add = if STILL && self.is_wide && screen.pays(known) {
+            screen.update(Stored::new(states, links));
+            add_singly::<S, L, M, STILL, true>
+        } else {
+            add_singly::<S, L, M, STILL, false>
+        };
+        let last = add(buckets, (page, screen), hash, rules, sources, limits, (states, links));
+        // With none, every source may have been beaten.
+        self.is_wide &= last == 0;
+        if last >= WIDE {
+            self.note_wide::<STILL>(last, known);
+        }
+    }
+
+    /// Notes that wide sources had this many successors, since there were `known` states.
+    #[inline]
+    fn note_wide<const STILL: bool>(&mut self, successors: usize, known: usize) {
+        self.screen.repeats += successors.saturating_sub(self.len() - known);
+        self.is_wide = successors > PLACES || STILL && self.screen.pays(self.len());
     }
 
     /// Adds the new states of a batch to the table.

@@ -13,6 +13,7 @@ use super::heap::HeapEstimate;
 use super::index::{Index, place_among};
 use super::link::{Link, SIBLING, Stored, Way};
 use super::mark::Mark;
+use super::screen::Screen;
 use super::{FIRST_BYTES, NONE, SearchError, Slice};
 use crate::rules::{Cycle, Rules, Slot};
 
@@ -41,10 +42,11 @@ pub(super) struct Store<S, L, M> {
     hashes: Vec<u64>,
     /// Whether the last hashed batch held many new states and many known ones.
     is_mixed: bool,
-    /// Whether the last state may have had more successors than a batch can hold.
+    /// Whether the last state may have had more successors than a batch can hold, or enough for the screen.
     is_wide: bool,
     /// The places of the [`recent`](super::recent) states.
     recent: Vec<S>,
+    screen: Screen<S>,
 }
 
 impl<S, L, M> Default for Store<S, L, M> {
@@ -60,6 +62,7 @@ impl<S, L, M> Default for Store<S, L, M> {
             is_mixed: true,
             is_wide: false,
             recent: Vec::new(),
+            screen: Screen::default(),
         }
     }
 }
@@ -75,6 +78,7 @@ impl<S, L, M: Mark> Store<S, L, M> {
         (self.states.capacity() + self.recent.capacity()) * size_of::<S>()
             + self.links.capacity() * size_of::<L>()
             + self.index.bytes()
+            + self.screen.bytes()
             + self.heap.bytes
     }
 
@@ -108,6 +112,7 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
         self.states.clear();
         self.links.clear();
         self.recent.clear();
+        self.screen.clear();
         self.index.reset(slot, cycle);
         (self.heap, self.due) = (HeapEstimate::default(), 0);
     }
@@ -254,6 +259,8 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
     fn make_room(&mut self, slice: &Slice, rules: &impl Rules<S>) -> Result<bool, SearchError> {
         if self.index.is_whole() {
             self.heap.count(&self.states);
+            let free = slice.memory.saturating_sub(self.bytes() - self.screen.bytes());
+            self.screen.keep_within(free, self.states.len());
             slice.afford(self.bytes())?;
             self.grow_vectors(slice)?;
             self.index.grow(&self.states, rules, self.bytes(), slice)?;
@@ -335,6 +342,7 @@ impl<S: Clone + Eq + Hash, M: Mark> Store<S, Way, M> {
         for way in &mut self.links {
             *way = way.with_parent(*numbers.get(way.parent() as usize).unwrap_or(&NONE));
         }
+        self.screen.renumber(numbers);
         self.index.renumber(Stored::new(&self.states, &self.links), rules);
         (self.heap, self.due) = (HeapEstimate::default(), 0);
     }

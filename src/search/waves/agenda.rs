@@ -189,6 +189,11 @@ impl Agenda {
         Some(head)
     }
 
+    /// Hands over the states with far keys, in no useful order. The low bits of each entry are its number.
+    pub fn take_all_far(&mut self) -> Vec<u128> {
+        std::mem::take(&mut self.far).into_vec()
+    }
+
     /// Whether no state waits at the floor.
     #[inline]
     pub fn is_floor_empty(&self) -> bool {

@@ -10,7 +10,8 @@
 
 use super::agenda::Agenda;
 use crate::rules::Rules;
-use crate::search::link::{Link, Way};
+use crate::search::link::{Link, Stored, Way};
+use crate::search::mark::Mark;
 use crate::search::{NONE, Slice};
 
 /// The grain is chosen after this many states, and again whenever they have doubled.
@@ -36,6 +37,8 @@ fn key_of<S>(state: &S, way: Way, rules: &impl Rules<S>) -> u64 {
 #[derive(Clone, Debug)]
 struct Old {
     agenda: Agenda,
+    /// Its far states, where all are carried over and so need not be sorted.
+    far: Vec<u128>,
     /// The rest of the list in hand.
     next: u32,
     /// The lists beyond this key are dropped.
@@ -73,7 +76,9 @@ impl Grain {
 
     #[inline]
     pub fn bytes(&self) -> usize {
-        self.old.as_ref().map_or(0, |old| old.agenda.bytes())
+        self.old
+            .as_ref()
+            .map_or(0, |old| old.agenda.bytes() + old.far.capacity() * size_of::<u128>())
     }
 
     /// Notes how many states a wave has taken, and how many they have queued on its own list.
@@ -107,11 +112,12 @@ impl Grain {
 
     /// Chooses the grain anew, with no list in hand. `false`: not done yet, call again before any other use.
     #[inline(never)]
-    pub fn review<S>(
+    pub fn review<S, M: Mark>(
         &mut self,
         agenda: &mut Agenda,
         states: &[S],
         ways: &mut [Way],
+        marks: &[M],
         rules: &impl Rules<S>,
         slice: &Slice,
     ) -> bool {
@@ -138,21 +144,30 @@ impl Grain {
         }
         let Some(old) = &mut self.old else { return true };
         for _ in 0..most {
-            if old.next == NONE {
-                let head = old.agenda.take(ways).filter(|_| old.agenda.floor() <= old.last);
-                let Some(head) = head else { return self.old.take().is_some() };
-                old.next = head;
+            let at = match old.far.pop() {
+                Some(entry) => entry as u32 as usize,
+                None => {
+                    if old.next == NONE {
+                        let head = old.agenda.take(ways).filter(|_| old.agenda.floor() <= old.last);
+                        let Some(head) = head else { return self.old.take().is_some() };
+                        old.next = head;
+                    }
+                    let at = old.next as usize;
+                    old.next = ways[at].next;
+                    at
+                }
+            };
+            if !Stored::new(states, ways).is_beaten(at, marks, rules) {
+                agenda.push(key_of(&states[at], ways[at], rules) >> self.shift, at, &mut ways[at]);
             }
-            let at = old.next as usize;
-            old.next = ways[at].next;
-            agenda.push(key_of(&states[at], ways[at], rules) >> self.shift, at, &mut ways[at]);
         }
         false
     }
 
     fn change(&mut self, shift: u32, last: u64, agenda: &mut Agenda) {
         (self.floor, self.shift, self.slack) = (self.floor_of(agenda), shift, SLACK);
-        self.old = Some(Box::new(Old { agenda: std::mem::take(agenda), next: NONE, last }));
+        let far = if last == u64::MAX { agenda.take_all_far() } else { Vec::new() };
+        self.old = Some(Box::new(Old { agenda: std::mem::take(agenda), far, next: NONE, last }));
         agenda.reset(self.floor >> shift);
     }
 }

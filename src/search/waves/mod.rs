@@ -325,7 +325,8 @@ impl<S: Clone + Eq + Hash, M: Mark> Waves<S, M> {
     #[inline(always)]
     fn review_grain(&mut self, rules: &impl Rules<S>, slice: &Slice) -> bool {
         self.put_back();
-        self.grain.review(&mut self.agenda, &self.store.states, &mut self.store.links, rules, slice)
+        let Store { states, links, index, .. } = &mut self.store;
+        self.grain.review(&mut self.agenda, states, links, index.page(), rules, slice)
     }
 
     /// Expands the rest of the wave, or as far as a goal.
