@@ -83,10 +83,12 @@ pub(super) struct Table {
 
 impl Table {
     /// The size that suits an index which has outgrown `count` states. Small ones grow in leaps,
-    /// because indexing again is then what counts, and not memory.
-    pub fn size_for(count: usize) -> usize {
+    /// because indexing again is then what counts, and not memory. But beside making states that own
+    /// memory, indexing them again counts for little while they are in the cache.
+    pub fn size_for<S>(count: usize) -> usize {
         let size = match count {
             ..8 => 16,
+            0x400..0x8000 if std::mem::needs_drop::<S>() => count / 2,
             8..0x1000 => (2 * count).max(128),
             0x1000..0x40_0000 => count / 4 * 3,
             _ => count / 2,

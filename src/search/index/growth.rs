@@ -59,7 +59,7 @@ impl<M: Mark> Index<M> {
             let (count, held) = (states - self.table_first, held - self.table.bytes());
             // Near the end of the budget it grows less, and leaves half for the states.
             let affordable = slice.memory.saturating_sub(held) / 2 / BUCKET;
-            let size = Table::size_for(count).min(affordable.max(Table::least_for(count)));
+            let size = Table::size_for::<S>(count).min(affordable.max(Table::least_for(count)));
             slice.afford(held.saturating_add(size.saturating_mul(BUCKET)))?;
             self.table.restart(size, slice.is_hurried).ok_or_else(|| slice.out_of_memory())?;
             self.rebuilding = Some(self.table_first);
@@ -118,7 +118,7 @@ impl<M: Mark> Index<M> {
         rules: &impl Rules<S>,
     ) {
         let states = stored.states;
-        self.start_table(
+        self.start_table::<S>(
             if self.table.size() == 0 && self.dense { states.len() } else { self.table_first },
             states.len(),
         );
@@ -133,9 +133,9 @@ impl<M: Mark> Index<M> {
         self.rebuild(usize::MAX, stored, rules);
     }
 
-    fn start_table(&mut self, first: usize, states: usize) {
+    fn start_table<S>(&mut self, first: usize, states: usize) {
         self.table_first = first;
-        if self.table.restart(Table::size_for(states - first), true).is_none() {
+        if self.table.restart(Table::size_for::<S>(states - first), true).is_none() {
             std::alloc::handle_alloc_error(std::alloc::Layout::new::<[u8; BUCKET]>());
         }
         self.table.wipe(usize::MAX);
@@ -182,7 +182,7 @@ impl<M: Mark> Index<M> {
                 }
             }
             if hashed > 0 && self.table.size() == 0 {
-                self.start_table(batch[0].1, states.len());
+                self.start_table::<S>(batch[0].1, states.len());
             }
             let mut buckets = self.table.buckets_mut();
             let mut early = batch[..hashed].iter().map(|&(hash, _)| hash);
