@@ -21,6 +21,8 @@ const BATCH: usize = 256;
 /// How many are tried together, and the room in the queue that they need.
 const GROUP: usize = 4;
 const ROOM: usize = 3 * GROUP + 1;
+/// A layer of this many is worth a loop of its own.
+const WIDE: usize = 32;
 
 /// The steps to try from a cell, by its byte and the step that reached it: a bit for each of [`Dir::ALL`],
 /// above their number.
@@ -161,43 +163,75 @@ impl Exits {
                 front = Front { next: 0, layer_end: layer_end - next, len: len - next, cost };
             }
             queue.resize(queue.len().max(front.len + 3 * BATCH + ROOM), 0);
-            front = self.try_batch(front, &mut queue, spread.0.cells_mut());
+            front = match front.layer_end - front.next {
+                WIDE.. => self.try_wide(front, &mut queue, spread.0.cells_mut()),
+                _ => self.try_narrow(front, &mut queue, spread.0.cells_mut()),
+            };
             unseen += BATCH;
         }
         spread
     }
 
-    /// Tries the next steps of the queue, and adds those that follow.
+    /// Tries whole groups of the layer in hand.
     #[inline(never)]
-    fn try_batch(&self, front: Front, queue: &mut [u32], cells: &mut [u32]) -> Front {
+    fn try_wide(&self, front: Front, queue: &mut [u32], cells: &mut [u32]) -> Front {
+        let (old, new) = queue.split_at_mut(front.len);
+        let groups = old[front.next..front.layer_end.min(front.next + BATCH)].as_chunks().0;
+        let (bytes, never, mut added) = (&self.bytes[..cells.len()], black_box(usize::MAX), 0);
+        for &group in groups {
+            added += self.try_group(group, GROUP, front.cost, bytes, cells, &mut new[added..]);
+            keep_branch_free(added, never);
+        }
+        Front { next: front.next + GROUP * groups.len(), len: front.len + added, ..front }
+    }
+
+    /// Tries the next steps, from layer to layer until one is wide.
+    #[inline(never)]
+    fn try_narrow(&self, front: Front, queue: &mut [u32], cells: &mut [u32]) -> Front {
         let Front { mut next, mut layer_end, mut len, mut cost } = front;
         let (bytes, never) = (&self.bytes[..cells.len()], black_box(usize::MAX));
         for _ in 0..BATCH / GROUP {
             let is_new_layer = next == layer_end;
             layer_end = select_unpredictable(is_new_layer, len, layer_end);
             cost = cost.wrapping_add(4 * u32::from(is_new_layer));
-            let taken = (layer_end - next).min(GROUP);
-            let (Some(&group), 1..) = (queue[next..].first_chunk::<GROUP>(), taken) else { break };
-            // All is read before anything is queued, as a read may wait until each earlier write has its place.
-            let mut onward = [0; GROUP];
-            for (at, entry) in group.into_iter().enumerate() {
-                let (cell, dir) = (entry as usize / 4, entry % 4);
-                let is_fresh = cells[cell] | u32::from(at >= taken) == 0;
-                let steps = ONWARD[usize::from(bytes[cell])][dir as usize];
-                cells[cell] = select_unpredictable(is_fresh, cost | dir, cells[cell]);
-                onward[at] = select_unpredictable(is_fresh, usize::from(steps), 0);
-            }
-            let Some(room) = queue[len..].first_chunk_mut::<ROOM>() else { break };
-            let mut added = 0;
-            for (entry, steps) in group.into_iter().zip(onward) {
-                let entries = self.entries[steps / 16].map(|step| step.wrapping_add(entry & !3));
-                room[added..][..4].copy_from_slice(&entries);
-                added += steps % 4;
-            }
-            (next, len) = (next + taken, len + added);
+            let (Some(&group), left @ 1..WIDE) = (queue[next..].first_chunk(), layer_end - next)
+            else {
+                break;
+            };
+            len += self.try_group(group, left, cost, bytes, cells, &mut queue[len..]);
+            next += left.min(GROUP);
             keep_branch_free(next, never);
         }
         Front { next, layer_end, len, cost }
+    }
+
+    /// Tries the first `count` steps of a group, puts those that follow in `room`, and tells how many.
+    ///
+    /// All is read before anything is queued, as a read may wait until each earlier write has its place.
+    #[inline(always)]
+    fn try_group(
+        &self,
+        group: [u32; GROUP],
+        count: usize,
+        cost: u32,
+        bytes: &[u8],
+        cells: &mut [u32],
+        room: &mut [u32],
+    ) -> usize {
+        let (room, mut onward, mut added) = (&mut room[..ROOM], [0; GROUP], 0);
+        for (at, entry) in group.into_iter().enumerate() {
+            let (cell, dir) = (entry as usize / 4, entry % 4);
+            let is_fresh = cells[cell] | u32::from(at >= count) == 0;
+            let steps = ONWARD[usize::from(bytes[cell])][dir as usize];
+            cells[cell] = select_unpredictable(is_fresh, cost | dir, cells[cell]);
+            onward[at] = select_unpredictable(is_fresh, usize::from(steps), 0);
+        }
+        for (entry, steps) in group.into_iter().zip(onward) {
+            let entries = self.entries[steps / 16].map(|step| step.wrapping_add(entry & !3));
+            room[added..][..4].copy_from_slice(&entries);
+            added += steps % 4;
+        }
+        added
     }
 }
 

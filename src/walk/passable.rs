@@ -1,6 +1,9 @@
 //! A user's test of a step, put to a row of steps at once. There it is inlined and, if it only compares
 //! cells, compiled to vector code.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
+
 use crate::grid::{MAX_SIDE, Offset, Pos, ones};
 
 /// How many words of a row are asked about together.
@@ -28,9 +31,7 @@ impl<F: Fn(Pos, Pos) -> bool + Send + Sync> Passable for F {
             };
             let mut answers = [[0; 64]; WORDS];
             ask_run(self, along(ends, start), &mut answers.as_flattened_mut()[start..end]);
-            for (steps, answers) in steps[at..at + words].iter_mut().zip(&answers) {
-                *steps = packed(answers);
-            }
+            pack(&answers, &mut steps[at..at + words]);
             at += words;
         }
     }
@@ -60,11 +61,11 @@ fn along((from, to): (Pos, Pos), cols: usize) -> (Pos, Pos) {
     (from.wrapping_add(by), to.wrapping_add(by))
 }
 
-/// A bit for each byte, which is 0 or 1.
-#[inline]
-fn packed(bytes: &[u8; 64]) -> u64 {
-    let eight = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080);
-    bytes.as_chunks().0.iter().fold(0, |word, bytes| word >> 8 | eight(bytes) & 0xff << 56)
+/// Sets a bit for each byte that is not 0.
+fn pack(bytes: &[[u8; 64]], words: &mut [u64]) {
+    dispatch!(Level::new(), simd => for (word, bytes) in words.iter_mut().zip(bytes) {
+        *word = !u8x64::from_slice(simd, bytes).simd_eq(0).to_bitmask();
+    });
 }
 
 /// To use vectors, the compiler must see that no column wraps round, and have read what the test borrows
