@@ -7,10 +7,35 @@ use rustc_hash::FxHashMap;
 
 use super::masks::Reels;
 use super::{Drift, HazardError};
-use crate::grid::{BitGrid, Offset, Pos};
+use crate::grid::{BitGrid, Offset, Pos, ones};
 use crate::rules::Cycle;
 
-type Test<'r> = Arc<dyn Fn(Pos, u64) -> bool + Send + Sync + 'r>;
+/// A user's test of whether a cell is blocked at a tick.
+pub(super) trait Test: Fn(Pos, u64) -> bool + Send + Sync {
+    /// Takes the blocked cells out of a sheet with strips of this height, and tells how many it asked about.
+    /// Here the test is inlined.
+    fn remove_blocked(&self, sheet: &mut [u64], height: usize, tick: u64) -> u64;
+}
+
+impl<F: Fn(Pos, u64) -> bool + Send + Sync> Test for F {
+    fn remove_blocked(&self, sheet: &mut [u64], height: usize, tick: u64) -> u64 {
+        let mut asked = 0;
+        for (strip, words) in sheet.chunks_exact_mut(height).enumerate() {
+            for (block, words) in words.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+                if words.iter().fold(0, |any, word| any | word) == 0 {
+                    continue;
+                }
+                for (row, word) in (8 * block..).zip(words) {
+                    for bit in ones(*word) {
+                        *word ^= u64::from(self(Pos::at(row, strip * 64 + bit), tick)) << bit;
+                        asked += 1;
+                    }
+                }
+            }
+        }
+        asked
+    }
+}
 
 /// A board with fixed walls and moving obstacles, and the rules for a walker among them.
 ///
@@ -33,7 +58,7 @@ pub struct Hazards<'r> {
     pub(super) patrols: Vec<Vec<Pos>>,
     /// The patrols that visit each cell.
     visits: FxHashMap<Pos, Vec<usize>>,
-    pub(super) tests: Vec<(Test<'r>, Cycle)>,
+    pub(super) tests: Vec<(Arc<dyn Test + 'r>, Cycle)>,
     /// Ends with [`Offset::STAY`] if the walker may wait.
     pub(super) steps: Vec<Offset>,
     pub(super) free_on_entry: bool,
@@ -178,12 +203,7 @@ impl<'r> Hazards<'r> {
             || self.drifts.iter().any(|(drift, cycle)| drift.covers(pos, cycle.fold(tick)))
             || self.films.iter().any(|film| in_turn(film, tick).contains(pos))
             || self.guards_on(pos, tick).next().is_some()
-            || self.is_tested_blocked(pos, tick)
-    }
-
-    #[inline]
-    pub(super) fn is_tested_blocked(&self, pos: Pos, tick: u64) -> bool {
-        self.tests.iter().any(|(blocked, cycle)| blocked(pos, cycle.fold(tick)))
+            || self.tests.iter().any(|(blocked, cycle)| blocked(pos, cycle.fold(tick)))
     }
 
     /// The routes of the patrols that are on a cell.

@@ -12,10 +12,10 @@ use std::task::Poll;
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::Hazards;
-use super::board::in_turn;
+use super::beats::Beats;
 use super::masks::{Masks, Reels};
-use super::sheet::{NearSteps, Shape, Words};
-use crate::grid::{BitGrid, Pos, ones};
+use super::sheet::{Shape, Steps, Words};
+use crate::grid::{BitGrid, Pos};
 use crate::search::{Clock, Frontier, Layer, Meter, Repeating, SearchError, Slice};
 
 /// Every layer is kept until they take this many words.
@@ -26,7 +26,8 @@ const PATIENCE: u64 = 1 << 36;
 pub(super) struct BitFrontier<'h> {
     hazards: &'h Hazards<'h>,
     masks: Masks<'h>,
-    steps: NearSteps,
+    steps: Steps<'h>,
+    beats: Beats,
     shape: Shape,
     /// With none, there is one sheet and nothing is dropped.
     stops: &'h [Pos],
@@ -50,13 +51,7 @@ impl<'h> BitFrontier<'h> {
         (shape.words + shape.height).saturating_mul(stops.max(1)).saturating_add(shape.height)
     }
 
-    pub fn new(
-        hazards: &'h Hazards<'h>,
-        steps: NearSteps,
-        starts: &[Pos],
-        stops: &'h [Pos],
-        traced: bool,
-    ) -> Self {
+    pub fn new(hazards: &'h Hazards<'h>, starts: &[Pos], stops: &'h [Pos], traced: bool) -> Self {
         let shape = Shape::of(&hazards.walls);
         let reels = hazards
             .reels
@@ -69,7 +64,8 @@ impl<'h> BitFrontier<'h> {
         let mut frontier = Self {
             hazards,
             masks,
-            steps,
+            steps: Steps::of(&hazards.steps),
+            beats: Beats::default(),
             shape,
             stops,
             goal: (0, 0),
@@ -145,53 +141,57 @@ impl<'h> BitFrontier<'h> {
             );
         }
         if !(self.hazards.patrols.is_empty() && self.hazards.tests.is_empty()) {
-            any = self.block_single_cells(clock);
+            self.block_single_cells(clock);
         }
         std::mem::swap(&mut self.now, &mut self.next);
         self.pass_stops();
         any
     }
 
-    /// Takes out of the next layer what patrols and functions block, and tells whether any is left.
+    /// Takes out of the next layer what patrols and functions block.
     #[inline(never)]
-    fn block_single_cells(&mut self, clock: &Clock) -> bool {
+    fn block_single_cells(&mut self, clock: &Clock) {
         let (hazards, tick, next_tick) = (self.hazards, clock.tick(), clock.next_tick());
+        self.beats.advance(&hazards.patrols, tick, next_tick);
         for sheet in 0..self.stops.len().max(1) {
-            for route in &hazards.patrols {
-                let (left, entered) = (*in_turn(route, tick), *in_turn(route, next_tick));
-                let (word, bit) = self.locate(sheet, entered);
-                self.next[word] &= !bit;
-                let (word, bit) = self.locate(sheet, left);
-                let in_doubt = self.next[word] & bit != 0
-                    && !hazards.swapping
-                    && self.holds(&self.now, sheet, entered);
-                if hazards.free_on_entry
-                    || in_doubt && self.cell_before(&self.now, sheet, left, clock).is_none()
-                {
-                    self.next[word] &= !bit;
+            let (first, shape) = (self.locate(sheet, Pos::new(0, 0)).0, self.shape);
+            let next = &mut self.next[first..][..shape.words];
+            for &(left, entered) in &self.beats.steps {
+                shape.remove(next, entered);
+                if hazards.free_on_entry {
+                    shape.remove(next, left);
                 }
             }
-            if hazards.tests.is_empty() {
-                continue;
+            if !hazards.free_on_entry && !hazards.swapping {
+                self.forbid_swaps(sheet, clock);
             }
-            let first = self.locate(sheet, Pos::new(0, 0)).0;
-            for (strip, words) in self.next[first..][..self.shape.words]
-                .chunks_exact_mut(self.shape.height)
-                .enumerate()
-            {
-                for (row, word) in words.iter_mut().enumerate() {
-                    for bit in ones(*word) {
-                        let pos = Pos::at(row, strip * 64 + bit);
-                        let blocked = hazards.is_tested_blocked(pos, next_tick)
-                            || hazards.free_on_entry && hazards.is_tested_blocked(pos, tick);
-                        *word ^= u64::from(blocked) << bit;
-                        self.work += 32;
-                    }
+            let next = &mut self.next[first..][..shape.words];
+            for (test, cycle) in &hazards.tests {
+                for tick in [next_tick].into_iter().chain(hazards.free_on_entry.then_some(tick)) {
+                    self.work += 32 * test.remove_blocked(next, shape.height, cycle.fold(tick));
                 }
             }
         }
         self.work += 64 * hazards.patrols.len() as u64;
-        self.next.iter().any(|&word| word != 0)
+    }
+
+    /// Takes out of the next layer, which holds no guard, what the walker could reach only through one.
+    #[inline(always)]
+    fn forbid_swaps(&mut self, sheet: usize, clock: &Clock) {
+        for &(left, entered) in &self.beats.steps {
+            let (word, bit) = self.locate(sheet, left);
+            let is_clear = |&step| {
+                let (word, bit) = self.locate(sheet, left - step);
+                self.now[word] & self.next[word] & bit != 0
+            };
+            if self.next[word] & bit != 0
+                && self.holds(&self.now, sheet, entered)
+                && !self.hazards.steps.iter().any(is_clear)
+                && self.cell_before(&self.now, sheet, left, clock).is_none()
+            {
+                self.next[word] &= !bit;
+            }
+        }
     }
 
     /// Drops what earlier laps held, and tells whether any cell is left.
@@ -300,8 +300,10 @@ impl<S: Simd> Frontier for Vectorised<'_, '_, S> {
         if frontier.work > PATIENCE && slice.open_ended {
             return Err(SearchError::OutOfExpansions { limit: clock.elapsed() });
         }
-        (slice.left, frontier.work) =
-            (slice.left - 1, frontier.work + frontier.now.len() as u64 + 128);
+        (slice.left, frontier.work) = (
+            slice.left - 1,
+            frontier.work + frontier.steps.passes() * frontier.now.len() as u64 + 128,
+        );
         let mut any = frontier.step(self.1, clock);
         if clock.next_tick() == clock.cycle().last_tick() && !frontier.stops.is_empty() {
             any = frontier.drop_repeats();

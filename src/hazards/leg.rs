@@ -2,12 +2,14 @@
 
 use super::Hazards;
 use super::frontier::BitFrontier;
-use super::sheet::{NearSteps, Shape};
+use super::sheet::Shape;
 use crate::grid::Pos;
 use crate::search::{Clock, Engine, Layer, Layered, Meter, Search, SearchError};
 
 /// On a board of more words than this, going a cell at a time can beat sweeping them all.
 const LARGE: usize = 512;
+/// Moving a guard takes about as long as sweeping this many words.
+const GUARD: usize = 12;
 
 /// A part of a trip that can be searched on its own.
 pub(super) struct Leg<'a> {
@@ -26,29 +28,22 @@ impl Leg<'_> {
     pub fn search(&self, meter: &mut Meter) -> Result<Arrival, SearchError> {
         let (hazards, cycle) = (self.hazards, self.hazards.cycle());
         let size = BitFrontier::size(&Shape::of(&hazards.walls), self.stops.len());
-        let steps = NearSteps::of(&hazards.steps);
         // A short trip is over before the sheets of a large board would be ready.
-        if (size > LARGE || steps.is_none())
+        if size > LARGE
             && let Some(arrival) = self.cell_by_cell(meter, size as u64 / 64)?
         {
             return Ok(arrival);
         }
-        let Some(steps) = steps else {
-            return Ok(if self.is_walled_off(meter)? {
-                None
-            } else {
-                self.cell_by_cell(meter, u64::MAX)?.flatten()
-            });
-        };
         // After this many ticks, the sweeps have cost what visiting every cell at every tick would.
         let laps = if size > LARGE {
-            cycle.last_tick().saturating_add(1).saturating_mul(2048)
+            let ticks = 2048 * size as u64 / (size + GUARD * hazards.patrols.len()) as u64;
+            cycle.last_tick().saturating_add(1).saturating_mul(ticks.max(1))
         } else {
             u64::MAX
         };
         let limit = self.limit.unwrap_or(u64::MAX);
         meter.check(size.saturating_mul(6 * 8))?;
-        let mut frontier = BitFrontier::new(hazards, steps, self.starts, self.stops, self.traced);
+        let mut frontier = BitFrontier::new(hazards, self.starts, self.stops, self.traced);
         let mut clock = Clock::new(
             cycle,
             self.tick,

@@ -12,11 +12,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Each tick the walker steps or waits, and then the obstacles move. When no step is longer than a
-//! king's, all the cells that the walker could be on advance at once, in vector registers chosen at
-//! run time. Other steps, and trips that touch little of a large board, go to
-//! [`Search::layered`](crate::Search::layered).
+//! Each tick the walker steps or waits, and then the obstacles move. All the cells that the walker
+//! could be on advance at once, in vector registers chosen at run time. Trips that touch little of a
+//! large board go to [`Search::layered`](crate::Search::layered).
 
+mod beats;
 mod board;
 mod course;
 mod drift;

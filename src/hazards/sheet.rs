@@ -75,6 +75,13 @@ impl Shape {
             .then(|| (col / 64 * self.height + row, 1 << (col % 64)))
     }
 
+    /// Takes a cell of the board out of a sheet.
+    #[inline(always)]
+    pub fn remove(&self, sheet: &mut [u64], pos: Pos) {
+        let (row, col) = (pos.row as usize, pos.col as usize);
+        sheet[col / 64 * self.height + row] &= !(1 << (col % 64));
+    }
+
     /// Sets `sheet` to the walls and all that is off the board.
     pub fn enclose(&self, walls: &BitGrid, sheet: &mut [u64]) {
         for (strip, words) in sheet.chunks_exact_mut(self.height).enumerate() {
@@ -131,18 +138,31 @@ fn load<S: Simd>(simd: S, words: &[u64; 8]) -> u64x8<S> {
     u64x8::load_array_ref(simd, words)
 }
 
-/// A set of steps no longer than a king's, a bit for each, row by row from up and left.
+/// A walker's steps.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct NearSteps(u16);
+pub(super) enum Steps<'h> {
+    /// None is longer than a king's. A bit for each, row by row from up and left.
+    Near(u16),
+    Far(&'h [Offset]),
+}
 
-impl NearSteps {
+impl<'h> Steps<'h> {
     const CROSS: u16 = 0b010_111_010;
     const SQUARE: u16 = 0b111_111_111;
 
-    pub fn of(steps: &[Offset]) -> Option<Self> {
+    pub fn of(steps: &'h [Offset]) -> Self {
         let bit =
             |step: &Offset| (*step == step.signum()).then(|| 1 << (3 * step.row + step.col + 4));
-        steps.iter().try_fold(0, |all, step| Some(all | bit(step)?)).map(Self)
+        steps
+            .iter()
+            .try_fold(0, |all, step| Some(all | bit(step)?))
+            .map_or(Self::Far(steps), Self::Near)
+    }
+
+    /// How many times a tick goes through a sheet.
+    #[inline(always)]
+    pub fn passes(self) -> u64 {
+        if let Self::Far(steps) = self { steps.len() as u64 } else { 1 }
     }
 
     /// Sets `to` to the cells one step on from `from` that neither mask blocks, and tells whether
@@ -157,12 +177,44 @@ impl NearSteps {
         to: &mut [u64],
     ) -> bool {
         // The usual sets are spelt out, so that the compiler drops the tests for each step.
-        match self.0 {
-            Self::CROSS => spread(simd, Self::CROSS, height, from, masks, to),
-            Self::SQUARE => spread(simd, Self::SQUARE, height, from, masks, to),
-            steps => spread(simd, steps, height, from, masks, to),
+        match self {
+            Self::Near(Self::CROSS) => spread(simd, Self::CROSS, height, from, masks, to),
+            Self::Near(Self::SQUARE) => spread(simd, Self::SQUARE, height, from, masks, to),
+            Self::Near(steps) => spread(simd, steps, height, from, masks, to),
+            Self::Far(steps) => simd.vectorize(
+                #[inline(always)]
+                || leap(steps, height, from, masks, to),
+            ),
         }
     }
+}
+
+/// [`Steps::spread`], one step at a time.
+#[inline(always)]
+fn leap(steps: &[Offset], height: usize, from: &[u64], masks: [&[u64]; 2], to: &mut [u64]) -> bool {
+    let strips = (to.len() / height) as i64;
+    for (strip, to) in (0..).zip(to.chunks_exact_mut(height)) {
+        to.fill(0);
+        for step in steps {
+            let (rows, col) = (step.row.unsigned_abs() as usize, 64 * strip - i64::from(step.col));
+            if rows >= height || !(-1..strips).contains(&(col >> 6)) {
+                continue;
+            }
+            let (first_from, first_to) = if step.row < 0 { (rows, 0) } else { (0, rows) };
+            let source =
+                |strip: i64| &from[(strip + 1) as usize * height..][..height][first_from..];
+            let (low, high, shift) = (source(col >> 6), source((col + 63) >> 6), (col & 63) as u32);
+            for ((to, low), high) in to[first_to..].iter_mut().zip(low).zip(high) {
+                *to |= low >> shift | high << ((64 - shift) % 64);
+            }
+        }
+    }
+    let mut any = 0;
+    for ((to, first), second) in to.iter_mut().zip(masks[0]).zip(masks[1]) {
+        *to &= !(first | second);
+        any |= *to;
+    }
+    any != 0
 }
 
 #[inline(always)]
@@ -181,7 +233,7 @@ fn spread<S: Simd>(
     // Where a vector takes several registers, shifts and slides are dear. There the blank strips are
     // skipped, and the rows above and below are read again if they need no shift.
     let is_split = S::u64s::LEN < 8;
-    let rereads = is_split && steps == NearSteps::CROSS;
+    let rereads = is_split && steps == Steps::CROSS;
     let masks = [&masks[0].as_chunks::<8>().0[..count], &masks[1].as_chunks::<8>().0[..count]];
     // The cells after the sideways part of the steps that go up, that stay level and that go down.
     let sideways = identity(

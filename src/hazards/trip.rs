@@ -2,10 +2,9 @@
 
 use super::frontier::BitFrontier;
 use super::leg::{Arrival, Leg};
-use super::sheet::NearSteps;
 use super::{HazardError, Hazards};
 use crate::grid::{BitGrid, Offset, Pos};
-use crate::search::{Budget, Clock, Layer, Meter, Outcome, Search, SearchError, Solution};
+use crate::search::{Budget, Clock, Layer, Meter, Outcome, SearchError, Solution};
 
 /// A walker's trip among [`Hazards`]. See [`Hazards::trip`].
 #[derive(Clone, Debug)]
@@ -78,20 +77,13 @@ impl Hazards<'_> {
     ) -> Result<BitGrid, HazardError> {
         let starts = from.as_ref();
         self.check("start", starts)?;
-        let mut cells = BitGrid::new(self.walls.rows(), self.walls.cols());
-        let Some(&first) = starts.first() else { return Ok(cells) };
-        if let Some(steps) = NearSteps::of(&self.steps) {
-            let mut frontier = BitFrontier::new(self, steps, starts, &[], false);
-            Clock::new(self.cycle(), tick, Some(ticks), Layer::Open)
-                .fast_forward(&mut frontier, &mut Meter::new(&Budget::default()))?;
-            return Ok(frontier.cells());
+        if starts.is_empty() {
+            return Ok(BitGrid::new(self.walls.rows(), self.walls.cols()));
         }
-        cells.extend(
-            Search::from_any(&self.towards(first)?, starts.iter().copied())
-                .starting_at(tick)
-                .states_after(ticks)?,
-        );
-        Ok(cells)
+        let mut frontier = BitFrontier::new(self, starts, &[], false);
+        Clock::new(self.cycle(), tick, Some(ticks), Layer::Open)
+            .fast_forward(&mut frontier, &mut Meter::new(&Budget::default()))?;
+        Ok(frontier.cells())
     }
 }
 

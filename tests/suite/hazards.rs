@@ -52,6 +52,11 @@ impl World {
                 .copied()
                 .collect()
         };
+        let far =
+            |rng: &mut Rng| pick(rng, &[1, 2, 7, 8, 63, 64, 65, 128, i32::MAX]) * rng.i32(-1..2);
+        let mut leaps = [(); 6].map(|()| Offset::new(far(rng) % 9, far(rng)));
+        leaps[..2].copy_from_slice(&[Offset::new(1, -1), Offset::new(i32::MIN, 1)]);
+        leaps.iter_mut().filter(|step| **step == Offset::STAY).for_each(|step| step.col = 1);
         let mut steps = pick(
             rng,
             &[
@@ -60,6 +65,7 @@ impl World {
                 &Offset::KING,
                 &Offset::KING[1..6],
                 &Offset::KNIGHT,
+                &leaps,
             ],
         )
         .to_vec();
@@ -68,7 +74,7 @@ impl World {
             walls: sprinkle(rng, rows, cols),
             drifts: (0..rng.u8(..4)).map(|_| drift(rng)).collect(),
             frames: (0..pick(rng, &[0, 0, 1, 3])).map(|_| sprinkle(rng, rows, cols)).collect(),
-            patrols: (0..pick(rng, &[0, 0, 1, 4])).map(|_| patrol(rng)).collect(),
+            patrols: (0..pick(rng, &[0, 0, 1, 4, 30])).map(|_| patrol(rng)).collect(),
             blinks: rng.u8(..5) == 0,
             on_entry: rng.u8(..3) == 0,
             swaps: rng.bool(),
