@@ -9,7 +9,7 @@ use crate::{for_seeds, pick, resumed};
 
 /// Each edge leads up to `reach` nodes on or back. The scale of the costs changes from stretch to stretch, and
 /// some stretches have so few costs that many routes tie.
-fn roads(rng: &mut Rng, count: usize, reach: usize) -> Graph {
+fn roads(rng: &mut Rng, count: usize, reach: usize, degree: usize) -> Graph {
     let mut stretch =
         || (pick(rng, &[9, 300, 100_000, 100_000, 1 << 40]), pick(rng, &[2, 1000, 1000, 1000]));
     let stretches = [(); 4].map(|()| stretch());
@@ -17,7 +17,7 @@ fn roads(rng: &mut Rng, count: usize, reach: usize) -> Graph {
         let (most, kinds): (u64, u64) = stretches[4 * from / count];
         let to = from.saturating_sub(reach / 2)..count.min(from + reach);
         let cost = |rng: &mut Rng| (rng.u64(1..=kinds) * most).div_ceil(kinds);
-        (0..4).map(|_| (rng.usize(to.clone()), cost(rng))).collect()
+        (0..degree).map(|_| (rng.usize(to.clone()), cost(rng))).collect()
     };
     let edges = (0..count).map(edges).collect();
     let mut graph = Graph { edges, slots: Slots::random(rng, count), ..Graph::of(count, &[]) };
@@ -49,9 +49,18 @@ fn best(graph: &Graph) -> Option<(u64, u128)> {
 }
 
 fn random(rng: &mut Rng) -> Graph {
+    if rng.u8(..5) == 0 {
+        return dense(rng);
+    }
     let count = rng.usize(50..3000);
     let reach = pick(rng, &[8, 60, 400, count]);
-    roads(rng, count, reach)
+    roads(rng, count, reach, 4)
+}
+
+/// Most successors are known, and there may be more than a batch holds.
+fn dense(rng: &mut Rng) -> Graph {
+    let (count, degree) = (rng.usize(30..500), pick(rng, &[23, 24, 60, 300]));
+    roads(rng, count, 2 * count, degree)
 }
 
 #[test]
@@ -93,6 +102,19 @@ fn astar_is_exact_under_any_bound_and_any_pauses() {
             assert_eq!(graph.search().within_cost(cost - 1).astar(), Ok(None));
             assert_eq!(graph.search().within_cost(cost).astar().unwrap().unwrap().cost(), cost);
         }
+    });
+}
+
+#[test]
+fn dense_graphs_are_searched_whole_in_little_memory() {
+    for_seeds(60, |rng| {
+        let mut graph = Graph { slots: Slots::None, ..dense(rng) };
+        graph.edges.iter_mut().flatten().for_each(|edge| edge.1 = 1);
+        let (mut found, bytes) = (vec![None; graph.edges.len()], pick(rng, &[1 << 17, 1 << 30]));
+        for visit in graph.search().max_memory(bytes).breadth_first().map(Result::unwrap) {
+            assert_eq!(found[visit.state].replace(visit.distance), None);
+        }
+        assert_eq!(found, least(&graph.edges));
     });
 }
 
@@ -142,7 +164,7 @@ fn states_come_in_order_of_cost_and_few_are_expanded_twice() {
 #[test]
 fn a_large_agenda_changes_its_grain_whole() {
     for_seeds(6, |rng| {
-        let mut graph = roads(rng, 60_000, 60_000);
+        let mut graph = roads(rng, 60_000, 60_000, 4);
         graph.edges.iter_mut().flatten().for_each(|edge| edge.1 = rng.u64(1 << 30..1 << 31));
         // Cheap edges appear only once most nodes are waiting.
         let mut late: Vec<_> = least(&graph.edges).into_iter().zip(0..).collect();
