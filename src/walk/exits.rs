@@ -13,7 +13,7 @@ use std::convert::identity;
 use std::hint::{black_box, select_unpredictable};
 
 use super::ground::Ground;
-use crate::grid::{BitGrid, Coord, Dir, Grid, Pos, swap_quarters, transpose_block};
+use crate::grid::{BitGrid, Coord, Dir, Grid, Offset, Pos, swap_quarters, transpose_block};
 use crate::search::keep_branch_free;
 
 /// How many steps are tried between two looks at the goals and at the queue's room.
@@ -124,6 +124,20 @@ impl Exits {
             [(); 4].map(|()| dirs.next().map_or(0, |dir| strides[dir] << 2 | dir as u32))
         });
         Self { bytes, entries }
+    }
+
+    /// Follows a cell's opening or closing. Round it every legal turn remains, which is never wrong.
+    pub fn mend(&mut self, ground: &Ground<'_>, is_backward: bool, changed: Pos) {
+        let near = Offset::KING.into_iter().chain([Offset::STAY]).map(|step| changed + step);
+        for pos in near.filter(|pos| ground.open.get(pos).is_some()) {
+            let [up, right, down, left] = Dir::ALL.map(|dir| {
+                let (from, dir) =
+                    if is_backward { (pos + dir, dir.opposite()) } else { (pos, dir) };
+                u8::from(ground.open.contains(from) && ground.step(from, dir.into()).is_some())
+            });
+            self.bytes[pos.row as usize * ground.open.cols() + pos.col as usize] =
+                up | right << 1 | down << 2 | left << 3 | ((right | left << 1) * 0b0101_0000);
+        }
     }
 
     /// Gives cells their distances, nearest first, until one of the `goals` has one or none is left.

@@ -229,7 +229,9 @@ impl<'r, C> Map<'r, C> {
                 ground.weights.as_ref().filter(|_| open).map(|(weights, _)| weights[pos]),
             );
         }
-        prepared.exits = Default::default();
+        for (exits, is_backward) in prepared.exits.iter_mut().zip([false, true]) {
+            exits.get_mut().into_iter().for_each(|exits| exits.mend(ground, is_backward, pos));
+        }
         for plane in prepared.planes.pieces() {
             plane.set(pos, open);
         }

@@ -17,9 +17,6 @@ use super::weighted::{Weighted, are_small};
 use super::{Cost, Distances, Map, OCTILE_UNIT, WalkError};
 use crate::grid::Pos;
 
-/// On a smaller map than this, setting up the plane takes about as long as spreading over all of it.
-const SMALL_AREA: usize = 1024;
-
 /// What ends a search.
 pub(super) enum Aim<'a> {
     Cells(&'a [Pos]),
@@ -65,9 +62,8 @@ impl<C: Cost> Map<'_, C> {
     pub(super) fn patience_on_plane(&self) -> usize {
         match self.ground.area() {
             _ if !self.ground.has_plain_steps() => usize::MAX,
-            ..SMALL_AREA => 0,
-            area if self.is_maze() => area / 256,
-            area => area / 12,
+            area if self.is_maze() => area / 256 + 32,
+            area => area / 12 + 32,
         }
     }
 
@@ -214,10 +210,10 @@ impl<C: Cost> Map<'_, C> {
     ) -> Option<(Found, usize)> {
         let ground = &self.ground;
         let needs_order = matches!(aim, Aim::Test(_)) && !ground.is_unit();
-        let patience = if let Aim::Cells(_) = aim { self.patience_on_plane() } else { usize::MAX };
-        if self.jumps_to(aim) || needs_order || !Layout::suits(ground) || patience == 0 {
+        if self.jumps_to(aim) || needs_order || !Layout::suits(ground) {
             return None;
         }
+        let patience = if let Aim::Cells(_) = aim { self.patience_on_plane() } else { usize::MAX };
         let work = |plane: &mut Plane| {
             let end = match aim {
                 Aim::Test(test) => Ok(plane.ripple::<false>(ground, starts, |plane, place, _| {

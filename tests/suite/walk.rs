@@ -1,6 +1,7 @@
 //! Still maps against Bellman and Ford's method on rules written out afresh.
 
 use std::assert_matches;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fastrand::Rng;
 use gridseek::walk::{Cost, Map, OCTILE_UNIT, WalkError};
@@ -359,6 +360,19 @@ fn passable_is_asked_only_about_steps_between_open_cells() {
         assert_eq!(map.distances_to(&ends).unwrap().to_grid(), expected);
         assert_eq!(map.regions().sizes(), plain.regions().sizes());
     });
+}
+
+#[test]
+fn a_door_is_opened_without_asking_about_the_whole_map_again() {
+    let asked = AtomicUsize::new(0);
+    let (start, door, goal) = (Pos::new(0, 0), Pos::new(50, 0), Pos::new(99, 0));
+    let mut map = Map::from(BitGrid::from_fn(100, 100, |pos| pos.row != 50))
+        .passable(|_, _| asked.fetch_add(1, Ordering::Relaxed) < usize::MAX);
+    assert_eq!(map.distances_from(start).unwrap().get(goal), None);
+    asked.store(0, Ordering::Relaxed);
+    map.set_open(door, true).unwrap();
+    assert_eq!(map.distances_from(start).unwrap().get(goal), Some(99));
+    assert!(asked.load(Ordering::Relaxed) < 50);
 }
 
 #[test]
