@@ -2,14 +2,15 @@
 
 use super::Hazards;
 use super::frontier::BitFrontier;
-use super::sheet::Shape;
+use super::sheet::{Shape, Steps};
 use crate::grid::Pos;
 use crate::search::{Clock, Engine, Layer, Layered, Meter, Search, SearchError};
 
 /// On a board of more words than this, going a cell at a time can beat sweeping them all.
 const LARGE: usize = 512;
-/// Moving a guard takes about as long as sweeping this many words.
-const GUARD: usize = 12;
+/// Moving a guard takes about as long as sweeping this many words, and so does trying a step from one cell.
+const GUARD: u64 = 12;
+const STEP: u64 = 64;
 
 /// A part of a trip that can be searched on its own.
 pub(super) struct Leg<'a> {
@@ -28,21 +29,29 @@ impl Leg<'_> {
     pub fn search(&self, meter: &mut Meter) -> Result<Arrival, SearchError> {
         let (hazards, cycle) = (self.hazards, self.hazards.cycle());
         let size = BitFrontier::size(&Shape::of(&hazards.walls), self.stops.len());
-        // A short trip is over before the sheets of a large board would be ready.
-        if size > LARGE
-            && let Some(arrival) = self.cell_by_cell(meter, size as u64 / 64)?
-        {
-            return Ok(arrival);
+        let passes = Steps::of(&hazards.steps).passes();
+        let tick_cost = (size as u64)
+            .saturating_mul(passes)
+            .saturating_add(GUARD * hazards.patrols.len() as u64);
+        if size > LARGE {
+            let per_tick = tick_cost / (STEP * hazards.steps.len().max(1) as u64);
+            match self.cell_by_cell(meter, size as u64 / 64, per_tick) {
+                Ok(Some(arrival)) => return Ok(arrival),
+                Ok(None) | Err(SearchError::OutOfMemory { .. }) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        if meter.check(size.saturating_mul(6 * 8)).is_err() {
+            return Ok(self.cell_by_cell(meter, u64::MAX, 0)?.flatten());
         }
         // After this many ticks, the sweeps have cost what visiting every cell at every tick would.
         let laps = if size > LARGE {
-            let ticks = 2048 * size as u64 / (size + GUARD * hazards.patrols.len()) as u64;
+            let ticks = (size as u64).saturating_mul(2048 * passes) / tick_cost;
             cycle.last_tick().saturating_add(1).saturating_mul(ticks.max(1))
         } else {
             u64::MAX
         };
         let limit = self.limit.unwrap_or(u64::MAX);
-        meter.check(size.saturating_mul(6 * 8))?;
         let mut frontier = BitFrontier::new(hazards, self.starts, self.stops, self.traced);
         let mut clock = Clock::new(
             cycle,
@@ -50,13 +59,13 @@ impl Leg<'_> {
             Some(limit.min(laps)),
             Layer::of(frontier.at_goal(), false),
         );
-        let a_long_way = 4 * (hazards.walls.rows() + hazards.walls.cols()) as u64;
-        let found =
-            match meter.drive_at_most(a_long_way, |slice| frontier.drive(&mut clock, slice))? {
-                Some(found) => found,
-                None if self.is_walled_off(meter)? => return Ok(None),
-                None => meter.drive(|slice| frontier.drive(&mut clock, slice))?,
-            };
+        let found = match meter
+            .drive_at_most(self.a_long_way(), |slice| frontier.drive(&mut clock, slice))?
+        {
+            Some(found) => found,
+            None if self.is_walled_off(meter)? => return Ok(None),
+            None => meter.drive(|slice| frontier.drive(&mut clock, slice))?,
+        };
         if found {
             return Ok(Some((
                 clock.elapsed(),
@@ -64,10 +73,15 @@ impl Leg<'_> {
             )));
         }
         Ok(if clock.cut_off() && laps < limit {
-            self.cell_by_cell(meter, u64::MAX)?.flatten()
+            self.cell_by_cell(meter, u64::MAX, 0)?.flatten()
         } else {
             None
         })
+    }
+
+    /// The ticks after which it is worth asking whether the leg [is walled off](Self::is_walled_off).
+    fn a_long_way(&self) -> u64 {
+        4 * (self.hazards.walls.rows() + self.hazards.walls.cols()) as u64
     }
 
     /// Where the cycle is too long to prove anything: whether the fixed walls alone forbid the leg.
@@ -85,8 +99,14 @@ impl Leg<'_> {
         (pos, done + self.stops[done..].iter().take_while(|&&stop| stop == pos).count())
     }
 
-    /// The general layered search. `None` if it takes more than `most` expansions.
-    fn cell_by_cell(&self, meter: &mut Meter, most: u64) -> Result<Option<Arrival>, SearchError> {
+    /// The general layered search. `None` once it has used up its `credit` of expansions, which grows by
+    /// `per_tick`. So it ends a short trip before the sheets would be ready, and goes on while it is the quicker.
+    fn cell_by_cell(
+        &self,
+        meter: &mut Meter,
+        mut credit: u64,
+        per_tick: u64,
+    ) -> Result<Option<Arrival>, SearchError> {
         let (hazards, cycle) = (self.hazards, self.hazards.cycle());
         let mut starts = self.starts.iter().map(|&start| self.arrive(0, start));
         let Some(start) = starts.next() else { return Ok(Some(None)) };
@@ -103,10 +123,19 @@ impl Leg<'_> {
             .within_moves(self.limit.unwrap_or(u64::MAX));
         let (mut engine, mut frames) = (Layered::new(), Default::default());
         engine.begin(&search);
-        let Some(found) =
-            meter.drive_at_most(most, |slice| engine.advance(&search, &mut frames, slice))?
-        else {
-            return Ok(None);
+        let mut ticks = 0;
+        let found = loop {
+            let most = credit.min(1 << 16);
+            match meter.drive_at_most(most, |slice| engine.advance(&search, &mut frames, slice))? {
+                Some(found) => break found,
+                None if most == 0 => return Ok(None),
+                None => {}
+            }
+            let before = std::mem::replace(&mut ticks, engine.elapsed());
+            if (before..ticks).contains(&self.a_long_way()) && self.is_walled_off(meter)? {
+                return Ok(Some(None));
+            }
+            credit = (credit - most).saturating_add((ticks - before).saturating_mul(per_tick));
         };
         let solution = if found { engine.best_route(&search)? } else { None };
         Ok(Some(

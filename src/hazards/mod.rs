@@ -13,8 +13,8 @@
 //! ```
 //!
 //! Each tick the walker steps or waits, and then the obstacles move. All the cells that the walker
-//! could be on advance at once, in vector registers chosen at run time. Trips that touch little of a
-//! large board go to [`Search::layered`](crate::Search::layered).
+//! could be on advance at once, in vector registers chosen at run time. On a large board, a trip goes
+//! by [`Search::layered`](crate::Search::layered) for as long as those cells are few.
 
 mod beats;
 mod board;

@@ -120,6 +120,11 @@ pub struct Layered<S> {
 }
 
 impl<S> Layered<S> {
+    /// The ticks that have been searched.
+    pub(crate) fn elapsed(&self) -> u64 {
+        self.clock.elapsed()
+    }
+
     /// An engine that holds no memory yet.
     #[inline]
     #[must_use]

@@ -283,6 +283,23 @@ fn a_long_winding_way_on_a_large_board() {
 }
 
 #[test]
+fn a_walker_with_little_room_pays_nothing_for_a_large_board() {
+    let (start, goal) = (Pos::new(0, 0), Pos::new(3, 3));
+    let room = |side| BitGrid::from_fn(side, side, |pos| pos.row > 3 || pos.col > 3);
+    let mut budget = Budget::default();
+    (budget.memory, budget.expansions) = (4 << 20, Some(1 << 20));
+    for steps in [&Offset::KNIGHT[..], &Offset::ORTHOGONAL] {
+        let gate = |pos, tick| tick < 3000 && pos == goal;
+        let late =
+            Hazards::new(room(4000)).steps(steps.to_vec()).blocked_when(Cycle::never(), gate);
+        assert_eq!(late.trip(start, goal).unwrap().budget(budget.clone()).time(), Ok(Some(3000)));
+        let shut =
+            Hazards::new(room(1000)).steps(steps.to_vec()).blocked_when(Cycle::never(), gate);
+        assert_eq!(shut.trip(start, Pos::new(9, 9)).unwrap().time(), Ok(None));
+    }
+}
+
+#[test]
 fn what_does_not_fit_the_board_is_an_error() {
     let (board, off) = (|| Hazards::new(BitGrid::new(2, 2)), Pos::new(0, i32::MAX));
     assert_eq!(
