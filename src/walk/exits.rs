@@ -50,6 +50,9 @@ const ONWARD: [[u8; 4]; 256] = {
 #[derive(Clone, Debug)]
 pub(super) struct Exits {
     bytes: Vec<u8>,
+    is_backward: bool,
+    /// The cells that have been opened or closed since the last search.
+    changed: Vec<Pos>,
     /// For each set of steps, what they add to four times a cell's number. That gives a queue's entry: four
     /// times the cell that the step leads to, plus its direction.
     entries: [[u32; 4]; 16],
@@ -123,16 +126,22 @@ impl Exits {
             let mut dirs = (0..4).filter(|dir| steps >> dir & 1 == 1);
             [(); 4].map(|()| dirs.next().map_or(0, |dir| strides[dir] << 2 | dir as u32))
         });
-        Self { bytes, entries }
+        Self { bytes, is_backward, changed: Vec::new(), entries }
     }
 
-    /// Follows a cell's opening or closing. Round it every legal turn remains, which is never wrong.
-    pub fn mend(&mut self, ground: &Ground<'_>, is_backward: bool, changed: Pos) {
+    /// Notes that a cell has been opened or closed. `false` once starting afresh would be quicker.
+    pub fn note(&mut self, changed: Pos) -> bool {
+        self.changed.push(changed);
+        self.changed.len() <= self.bytes.len() / 64
+    }
+
+    /// Finds the steps round a changed cell again. There every legal turn remains, which is never wrong.
+    fn mend(&mut self, ground: &Ground<'_>, changed: Pos) {
         let near = Offset::KING.into_iter().chain([Offset::STAY]).map(|step| changed + step);
         for pos in near.filter(|pos| ground.open.get(pos).is_some()) {
             let [up, right, down, left] = Dir::ALL.map(|dir| {
                 let (from, dir) =
-                    if is_backward { (pos + dir, dir.opposite()) } else { (pos, dir) };
+                    if self.is_backward { (pos + dir, dir.opposite()) } else { (pos, dir) };
                 u8::from(ground.open.contains(from) && ground.step(from, dir.into()).is_some())
             });
             self.bytes[pos.row as usize * ground.open.cols() + pos.col as usize] =
@@ -142,11 +151,14 @@ impl Exits {
 
     /// Gives cells their distances, nearest first, until one of the `goals` has one or none is left.
     pub fn spread<const BACKWARD: bool>(
-        &self,
+        &mut self,
         ground: &Ground<'_>,
         sources: &[Pos],
         goals: &[Pos],
     ) -> Spread {
+        while let Some(changed) = self.changed.pop() {
+            self.mend(ground, changed);
+        }
         let mut spread = Spread(Grid::new(ground.open.rows(), ground.open.cols(), 0));
         let mut queue = Vec::with_capacity(8 * BATCH);
         for &source in sources {

@@ -34,7 +34,7 @@ impl<T> Default for Pool<T> {
 }
 
 impl<T> Pool<T> {
-    fn pieces(&mut self) -> &mut [T] {
+    fn pieces(&mut self) -> &mut Vec<T> {
         self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -58,7 +58,7 @@ pub(super) struct Prepared {
     pub corridors: Pool<Corridors>,
     pub weighted: Pool<Weighted>,
     /// Forwards and, if that differs, backwards.
-    pub exits: [OnceLock<Exits>; 2],
+    pub exits: [Pool<Exits>; 2],
     pub planes: Pool<Plane>,
     pub fields: Pool<Field>,
     pub jumps: OnceLock<JumpMap>,
@@ -179,8 +179,8 @@ impl<'r, C> Map<'r, C> {
 
     /// Allows only the steps for which `passable(from, to)` holds: slopes, one-way gates.
     ///
-    /// It may be asked about any step to an open cell from an open cell or a start, and the map keeps the
-    /// answers. So they must not change: for a door that shuts, use [`Self::set_open`] or a new map.
+    /// It may be asked about any step to an open cell from an open cell or a start, and the map may keep
+    /// the answers. So they must not change: for a door that shuts, use [`Self::set_open`] or a new map.
     ///
     /// ```
     /// use gridseek::{Grid, walk::Map};
@@ -229,8 +229,8 @@ impl<'r, C> Map<'r, C> {
                 ground.weights.as_ref().filter(|_| open).map(|(weights, _)| weights[pos]),
             );
         }
-        for (exits, is_backward) in prepared.exits.iter_mut().zip([false, true]) {
-            exits.get_mut().into_iter().for_each(|exits| exits.mend(ground, is_backward, pos));
+        for pool in &mut prepared.exits {
+            pool.pieces().retain_mut(|exits| exits.note(pos));
         }
         for plane in prepared.planes.pieces() {
             plane.set(pos, open);

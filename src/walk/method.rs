@@ -52,10 +52,10 @@ impl<C: Cost> Map<'_, C> {
     /// For a map that [has plain steps](Ground::has_plain_steps).
     pub(super) fn spread<const BACKWARD: bool>(&self, sources: &[Pos], goals: &[Pos]) -> Spread {
         let (ground, is_reversed) = (&self.ground, BACKWARD && self.ground.passable.is_some());
-        let exits = &self.prepared.exits[usize::from(is_reversed)];
-        exits
-            .get_or_init(|| Exits::new(ground, is_reversed))
-            .spread::<BACKWARD>(ground, sources, goals)
+        self.prepared.exits[usize::from(is_reversed)].lend(
+            || Exits::new(ground, is_reversed),
+            |exits| exits.spread::<BACKWARD>(ground, sources, goals),
+        )
     }
 
     /// How many cells a search on the plane may reach, before it is quicker to [spread](Self::spread).

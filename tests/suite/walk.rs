@@ -371,6 +371,7 @@ fn a_door_is_opened_without_asking_about_the_whole_map_again() {
     assert_eq!(map.distances_from(start).unwrap().get(goal), None);
     asked.store(0, Ordering::Relaxed);
     map.set_open(door, true).unwrap();
+    assert_eq!(asked.load(Ordering::Relaxed), 0);
     assert_eq!(map.distances_from(start).unwrap().get(goal), Some(99));
     assert!(asked.load(Ordering::Relaxed) < 50);
 }
