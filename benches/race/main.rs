@@ -4,6 +4,7 @@ mod blizzards;
 mod container;
 mod engines;
 mod features;
+mod guards;
 mod hashed;
 mod maps;
 mod others;
@@ -42,6 +43,7 @@ fn main() {
         ("shapes", others::engines),
         ("rules", others::maps),
         ("blizzards", blizzards::race),
+        ("guards", guards::race),
         ("grid", container::race),
         ("features", features::race),
         ("limits", features::limits),
