@@ -63,7 +63,7 @@ impl<C: Cost> Map<'_, C> {
         match self.ground.area() {
             _ if !self.ground.has_plain_steps() => usize::MAX,
             area if self.is_maze() => area / 256 + 32,
-            area => area / 12 + 32,
+            area => area / 12 + 256,
         }
     }
 
