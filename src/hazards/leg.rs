@@ -8,8 +8,9 @@ use crate::search::{Clock, Engine, Layer, Layered, Meter, Search, SearchError};
 
 /// On a board of more words than this, going a cell at a time can beat sweeping them all.
 const LARGE: usize = 512;
-/// Moving a guard takes about as long as sweeping this many words, and so does trying a step from one cell.
+/// Moving a guard takes about as long as sweeping this many words.
 const GUARD: u64 = 12;
+/// Trying a step from one cell takes about as long as sweeping this many.
 const STEP: u64 = 64;
 
 /// A part of a trip that can be searched on its own.
@@ -29,6 +30,10 @@ impl Leg<'_> {
     pub fn search(&self, meter: &mut Meter) -> Result<Arrival, SearchError> {
         let (hazards, cycle) = (self.hazards, self.hazards.cycle());
         let size = BitFrontier::size(&Shape::of(&hazards.walls), self.stops.len());
+        // Where the sheets do not fit, there is no choice.
+        if meter.check(size.saturating_mul(6 * 8)).is_err() {
+            return Ok(self.cell_by_cell(meter, u64::MAX, 0)?.flatten());
+        }
         let passes = Steps::of(&hazards.steps).passes();
         let tick_cost = (size as u64)
             .saturating_mul(passes)
@@ -40,9 +45,6 @@ impl Leg<'_> {
                 Ok(None) | Err(SearchError::OutOfMemory { .. }) => {}
                 Err(error) => return Err(error),
             }
-        }
-        if meter.check(size.saturating_mul(6 * 8)).is_err() {
-            return Ok(self.cell_by_cell(meter, u64::MAX, 0)?.flatten());
         }
         // After this many ticks, the sweeps have cost what visiting every cell at every tick would.
         let laps = if size > LARGE {
