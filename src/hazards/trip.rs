@@ -101,7 +101,8 @@ impl Trip<'_> {
     /// Sets the budget. Where the whole board advances at once, a tick counts as one expansion.
     ///
     /// With no limit on expansions or time, a trip among obstacles whose cycle is endless or
-    /// immense gives up after sweeping 2³⁶ words of cells, which takes some seconds.
+    /// immense gives up after sweeping 2³⁶ words of cells, which takes some seconds. If it
+    /// touches little of a large board, it may fill the memory budget first.
     pub fn budget(self, budget: Budget) -> Self {
         Self { budget, ..self }
     }
