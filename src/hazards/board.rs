@@ -15,6 +15,9 @@ pub(super) trait Test: Fn(Pos, u64) -> bool + Send + Sync {
     /// Takes the blocked cells out of a sheet with strips of this height, and tells how many it asked about.
     /// Here the test is inlined.
     fn remove_blocked(&self, sheet: &mut [u64], height: usize, tick: u64) -> u64;
+
+    /// A bit for each of `ticks` at which a cell is blocked.
+    fn blocked_ticks(&self, pos: Pos, ticks: &[u64]) -> u32;
 }
 
 impl<F: Fn(Pos, u64) -> bool + Send + Sync> Test for F {
@@ -34,6 +37,10 @@ impl<F: Fn(Pos, u64) -> bool + Send + Sync> Test for F {
             }
         }
         asked
+    }
+
+    fn blocked_ticks(&self, pos: Pos, ticks: &[u64]) -> u32 {
+        ticks.iter().rev().fold(0, |bits, &tick| 2 * bits + u32::from(self(pos, tick)))
     }
 }
 
@@ -56,8 +63,10 @@ pub struct Hazards<'r> {
     pub(super) drifts: Vec<(Drift, Cycle)>,
     pub(super) films: Vec<Vec<BitGrid>>,
     pub(super) patrols: Vec<Vec<Pos>>,
-    /// The patrols that visit each cell.
-    visits: FxHashMap<Pos, Vec<usize>>,
+    /// For each cell of a patrol, its last entry in `visits`.
+    last_visits: FxHashMap<Pos, usize>,
+    /// A patrol that visits a cell, and the cell's entry before this one.
+    visits: Vec<(usize, Option<usize>)>,
     pub(super) tests: Vec<(Arc<dyn Test + 'r>, Cycle)>,
     /// Ends with [`Offset::STAY`] if the walker may wait.
     pub(super) steps: Vec<Offset>,
@@ -75,7 +84,8 @@ impl<'r> Hazards<'r> {
             drifts: Vec::new(),
             films: Vec::new(),
             patrols: Vec::new(),
-            visits: FxHashMap::default(),
+            last_visits: FxHashMap::default(),
+            visits: Vec::new(),
             tests: Vec::new(),
             steps: Offset::ORTHOGONAL.into_iter().chain([Offset::STAY]).collect(),
             free_on_entry: false,
@@ -142,9 +152,11 @@ impl<'r> Hazards<'r> {
             return Err(HazardError::Empty { what: "patrol cells" });
         }
         for &pos in &route {
-            let patrols = self.visits.entry(pos).or_default();
-            patrols.pop_if(|&mut patrol| patrol == self.patrols.len());
-            patrols.push(self.patrols.len());
+            let before = self.last_visits.get(&pos).copied();
+            if before.is_none_or(|before| self.visits[before].0 != self.patrols.len()) {
+                self.last_visits.insert(pos, self.visits.len());
+                self.visits.push((self.patrols.len(), before));
+            }
         }
         let cycle = Cycle::every(route.len() as u64);
         self.patrols.push(route);
@@ -209,19 +221,38 @@ impl<'r> Hazards<'r> {
     /// The routes of the patrols that are on a cell.
     #[inline]
     fn guards_on(&self, pos: Pos, tick: u64) -> impl Iterator<Item = &[Pos]> {
-        let visits = self.visits.get(&pos).into_iter().flatten();
-        visits
-            .map(|&patrol| &self.patrols[patrol][..])
+        std::iter::successors(self.last_visits.get(&pos).copied(), |&visit| self.visits[visit].1)
+            .map(|visit| &self.patrols[self.visits[visit].0][..])
             .filter(move |route| *in_turn(route, tick) == pos)
     }
 
     /// Whether the walker may go between two cells from one tick to the next.
     #[inline]
     pub(super) fn allows(&self, from: Pos, to: Pos, tick: u64, next_tick: u64) -> bool {
-        let swaps = || self.guards_on(to, tick).any(|route| *in_turn(route, next_tick) == from);
         !(self.is_blocked(to, next_tick)
             || self.free_on_entry && self.is_blocked(to, tick)
-            || !self.swapping && swaps())
+            || !self.swapping && self.swaps(from, to, tick, next_tick))
+    }
+
+    /// Whether a guard makes the opposite move.
+    #[inline]
+    pub(super) fn swaps(&self, from: Pos, to: Pos, tick: u64, next_tick: u64) -> bool {
+        self.guards_on(to, tick).any(|route| *in_turn(route, next_tick) == from)
+    }
+
+    /// The steps that can lead from one cell of the board to another.
+    pub(super) fn moves_on_board(&self) -> impl Iterator<Item = Offset> {
+        self.steps.iter().copied().filter(|&step| {
+            step != Offset::STAY
+                && (step.row.unsigned_abs() as usize) < self.walls.rows()
+                && (step.col.unsigned_abs() as usize) < self.walls.cols()
+        })
+    }
+
+    /// Whether some obstacles can be looked up only a cell at a time.
+    #[inline]
+    pub(super) fn has_singles(&self) -> bool {
+        !(self.patrols.is_empty() && self.tests.is_empty())
     }
 
     pub(super) fn may_wait(&self) -> bool {
@@ -234,7 +265,7 @@ impl<'r> Hazards<'r> {
             && !self.walls.contains(pos)
             && !self.drifts.iter().any(|(drift, _)| drift.may_cover(pos))
             && !self.films.iter().flatten().any(|frame| frame.contains(pos))
-            && !self.visits.contains_key(&pos)
+            && !self.last_visits.contains_key(&pos)
             && self.tests.is_empty()
     }
 

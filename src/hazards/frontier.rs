@@ -13,7 +13,8 @@ use fearless_simd::{Level, Simd, dispatch};
 
 use super::Hazards;
 use super::beats::Beats;
-use super::masks::{Masks, Reels};
+use super::cost;
+use super::masks::Masks;
 use super::sheet::{Shape, Steps, Words};
 use crate::grid::{BitGrid, Pos};
 use crate::search::{Clock, Frontier, Layer, Meter, Repeating, SearchError, Slice};
@@ -42,7 +43,8 @@ pub(super) struct BitFrontier<'h> {
     kept: Option<Vec<u64>>,
     stride: u64,
     /// The work so far, in words.
-    work: u64,
+    pub work: u64,
+    pub tick_cost: u64,
 }
 
 impl<'h> BitFrontier<'h> {
@@ -53,17 +55,13 @@ impl<'h> BitFrontier<'h> {
 
     pub fn new(hazards: &'h Hazards<'h>, starts: &[Pos], stops: &'h [Pos], traced: bool) -> Self {
         let shape = Shape::of(&hazards.walls);
-        let reels = hazards
-            .reels
-            .get_or_init(|| dispatch!(Level::new(), simd => Reels::new(simd, hazards)));
         let (now, next) = (
             Words::new(Self::size(&shape, stops.len())),
             Words::new(Self::size(&shape, stops.len())),
         );
-        let masks = Masks::new(hazards, reels);
         let mut frontier = Self {
             hazards,
-            masks,
+            masks: Masks::new(hazards),
             steps: Steps::of(&hazards.steps),
             beats: Beats::default(),
             shape,
@@ -75,6 +73,7 @@ impl<'h> BitFrontier<'h> {
             kept: None,
             stride: 1,
             work: 0,
+            tick_cost: cost::of_sweep(hazards, Self::size(&shape, stops.len())),
         };
         if let Some(&goal) = stops.last() {
             frontier.goal = frontier.locate(stops.len() - 1, goal);
@@ -140,7 +139,7 @@ impl<'h> BitFrontier<'h> {
                 &mut self.next[first + height..][..words],
             );
         }
-        if !(self.hazards.patrols.is_empty() && self.hazards.tests.is_empty()) {
+        if self.hazards.has_singles() {
             self.block_single_cells(clock);
         }
         std::mem::swap(&mut self.now, &mut self.next);
@@ -168,11 +167,11 @@ impl<'h> BitFrontier<'h> {
             let next = &mut self.next[first..][..shape.words];
             for (test, cycle) in &hazards.tests {
                 for tick in [next_tick].into_iter().chain(hazards.free_on_entry.then_some(tick)) {
-                    self.work += 32 * test.remove_blocked(next, shape.height, cycle.fold(tick));
+                    self.work +=
+                        cost::ASK * test.remove_blocked(next, shape.height, cycle.fold(tick));
                 }
             }
         }
-        self.work += 64 * hazards.patrols.len() as u64;
     }
 
     /// Takes out of the next layer, which holds no guard, what the walker could reach only through one.
@@ -266,6 +265,12 @@ impl<'h> BitFrontier<'h> {
         Ok(route)
     }
 
+    /// About how many cells the walker has been on, in all sheets.
+    pub fn explored(&self) -> u64 {
+        let seen = self.seen.iter().chain(std::iter::repeat(&0));
+        self.now.iter().zip(seen).map(|(now, seen)| u64::from((now | seen).count_ones())).sum()
+    }
+
     /// The cells of the first sheet.
     pub fn cells(&self) -> BitGrid {
         let mut cells = BitGrid::new(self.hazards.walls.rows(), self.hazards.walls.cols());
@@ -300,10 +305,7 @@ impl<S: Simd> Frontier for Vectorised<'_, '_, S> {
         if frontier.work > PATIENCE && slice.open_ended {
             return Err(SearchError::OutOfExpansions { limit: clock.elapsed() });
         }
-        (slice.left, frontier.work) = (
-            slice.left - 1,
-            frontier.work + frontier.steps.passes() * frontier.now.len() as u64 + 128,
-        );
+        (slice.left, frontier.work) = (slice.left - 1, frontier.work + frontier.tick_cost);
         let mut any = frontier.step(self.1, clock);
         if clock.next_tick() == clock.cycle().last_tick() && !frontier.stops.is_empty() {
             any = frontier.drop_repeats();

@@ -1,17 +1,17 @@
 //! The choice of method for a part of a trip.
 
+use std::cell::Cell;
+
 use super::Hazards;
+use super::cost;
 use super::frontier::BitFrontier;
-use super::sheet::{Shape, Steps};
+use super::sheet::Shape;
+use super::spans::{Rival, Spans};
 use crate::grid::Pos;
 use crate::search::{Clock, Engine, Layer, Layered, Meter, Search, SearchError};
 
 /// On a board of more words than this, going a cell at a time can beat sweeping them all.
 const LARGE: usize = 512;
-/// Moving a guard takes about as long as sweeping this many words.
-const GUARD: u64 = 12;
-/// Trying a step from one cell takes about as long as sweeping this many.
-const STEP: u64 = 64;
 
 /// A part of a trip that can be searched on its own.
 pub(super) struct Leg<'a> {
@@ -21,64 +21,109 @@ pub(super) struct Leg<'a> {
     pub tick: u64,
     pub limit: Option<u64>,
     pub traced: bool,
+    /// Whether [`Self::is_walled_off`] has been settled.
+    pub has_looked: Cell<bool>,
 }
 
 /// The ticks that a leg takes and, if they were asked for, its cells.
 pub(super) type Arrival = Option<(u64, Vec<Pos>)>;
 
+/// The expansions that the search cell by cell may still take.
+struct Credit {
+    now: u64,
+    per_tick: u64,
+    /// However many ticks go by.
+    most: u64,
+}
+
 impl Leg<'_> {
+    /// Each method goes on until the next would have been quicker, so a wrong guess costs a small factor.
     pub fn search(&self, meter: &mut Meter) -> Result<Arrival, SearchError> {
-        let (hazards, cycle) = (self.hazards, self.hazards.cycle());
+        let hazards = self.hazards;
         let size = BitFrontier::size(&Shape::of(&hazards.walls), self.stops.len());
         // Where the sheets do not fit, there is no choice.
         if meter.check(size.saturating_mul(6 * 8)).is_err() {
-            return Ok(self.cell_by_cell(meter, u64::MAX, 0)?.flatten());
+            let mut credit = Credit { now: u64::MAX, per_tick: 0, most: u64::MAX };
+            return Ok(self.cell_by_cell(meter, &mut credit)?.flatten());
         }
-        let passes = Steps::of(&hazards.steps).passes();
-        let tick_cost = (size as u64)
-            .saturating_mul(passes)
-            .saturating_add(GUARD * hazards.patrols.len() as u64);
+        let (tick, expansion) = (cost::of_sweep(hazards, size), cost::of_expansion(hazards));
+        let mut setup = Spans::size(hazards, self.stops.len())
+            .filter(|words| meter.check(words.saturating_mul(4)).is_ok())
+            .map_or(u64::MAX, |words| cost::of_timetables(hazards, words));
         if size > LARGE {
-            let per_tick = tick_cost / (STEP * hazards.steps.len().max(1) as u64);
-            match self.cell_by_cell(meter, size as u64 / 64, per_tick) {
+            let mut credit = Credit {
+                now: size as u64 / 64,
+                per_tick: tick / expansion,
+                most: setup / expansion,
+            };
+            match self.cell_by_cell(meter, &mut credit) {
                 Ok(Some(arrival)) => return Ok(arrival),
-                Ok(None) | Err(SearchError::OutOfMemory { .. }) => {}
+                Ok(None) | Err(SearchError::OutOfMemory { .. }) => setup = credit.most * expansion,
                 Err(error) => return Err(error),
             }
         }
-        // After this many ticks, the sweeps have cost what visiting every cell at every tick would.
-        let laps = if size > LARGE {
-            let ticks = (size as u64).saturating_mul(2048 * passes) / tick_cost;
-            cycle.last_tick().saturating_add(1).saturating_mul(ticks.max(1))
-        } else {
-            u64::MAX
+        // What functions add to a tick is not known beforehand.
+        let ticks = if hazards.tests.is_empty() { setup / tick } else { 0 };
+        self.by_sweeps(meter, ticks.clamp(4, self.a_long_way()), setup)
+    }
+
+    /// The search by sweeps. After `ticks`, and then ever less often, it looks whether [`Spans`] would have
+    /// come as far for less, their `setup` included, and if so turns to them.
+    fn by_sweeps(
+        &self,
+        meter: &mut Meter,
+        mut ticks: u64,
+        mut setup: u64,
+    ) -> Result<Arrival, SearchError> {
+        let mut frontier = BitFrontier::new(self.hazards, self.starts, self.stops, self.traced);
+        let mut clock = self.clock(Layer::of(frontier.at_goal(), false));
+        let found = loop {
+            if let Some(found) =
+                meter.drive_at_most(ticks, |slice| frontier.drive(&mut clock, slice))?
+            {
+                break found;
+            }
+            if self.is_walled_off(meter, clock.elapsed())? {
+                return Ok(None);
+            }
+            let visits = || frontier.explored().saturating_mul(cost::of_cell(self.hazards));
+            if frontier.work > setup && (frontier.work - setup) / 3 > visits() / 2 {
+                let rival = Rival {
+                    paid: clock.elapsed(),
+                    tick_cost: frontier.tick_cost,
+                    head_start: setup,
+                };
+                let (mut spans, mut trial) = (Spans::new(self, rival), meter.clone());
+                match self.by_spans(&mut trial, &mut spans) {
+                    Ok(None) => setup = spans.work().saturating_mul(2).max(2 * frontier.work),
+                    Err(SearchError::OutOfMemory { .. }) => setup = u64::MAX,
+                    Ok(Some(arrival)) => {
+                        *meter = trial;
+                        return Ok(arrival);
+                    }
+                    Err(error) => return Err(error),
+                }
+            }
+            ticks = clock.elapsed();
         };
-        let limit = self.limit.unwrap_or(u64::MAX);
-        let mut frontier = BitFrontier::new(hazards, self.starts, self.stops, self.traced);
-        let mut clock = Clock::new(
-            cycle,
-            self.tick,
-            Some(limit.min(laps)),
-            Layer::of(frontier.at_goal(), false),
-        );
-        let found = match meter
-            .drive_at_most(self.a_long_way(), |slice| frontier.drive(&mut clock, slice))?
-        {
-            Some(found) => found,
-            None if self.is_walled_off(meter)? => return Ok(None),
-            None => meter.drive(|slice| frontier.drive(&mut clock, slice))?,
-        };
-        if found {
-            return Ok(Some((
-                clock.elapsed(),
-                if self.traced { frontier.trace(&clock, meter)? } else { Vec::new() },
-            )));
-        }
-        Ok(if clock.cut_off() && laps < limit {
-            self.cell_by_cell(meter, u64::MAX, 0)?.flatten()
-        } else {
-            None
-        })
+        let cells = if found && self.traced { frontier.trace(&clock, meter)? } else { Vec::new() };
+        Ok(found.then_some((clock.elapsed(), cells)))
+    }
+
+    fn clock(&self, first: Layer) -> Clock {
+        Clock::new(self.hazards.cycle(), self.tick, self.limit, first)
+    }
+
+    /// `None` if the spans gave way.
+    fn by_spans(
+        &self,
+        meter: &mut Meter,
+        spans: &mut Spans<'_>,
+    ) -> Result<Option<Arrival>, SearchError> {
+        let mut clock = self.clock(Layer::Open);
+        let found = meter.drive(|slice| clock.drive(spans, slice))?;
+        let cells = if found && self.traced { spans.trace(meter)? } else { Vec::new() };
+        Ok((!spans.gave_way).then(|| found.then_some((clock.elapsed(), cells))))
     }
 
     /// The ticks after which it is worth asking whether the leg [is walled off](Self::is_walled_off).
@@ -86,14 +131,20 @@ impl Leg<'_> {
         4 * (self.hazards.walls.rows() + self.hazards.walls.cols()) as u64
     }
 
-    /// Where the cycle is too long to prove anything: whether the fixed walls alone forbid the leg.
-    fn is_walled_off(&self, meter: &mut Meter) -> Result<bool, SearchError> {
-        if self.hazards.cycle().last_tick() < 1 << 16 {
+    /// Whether the fixed walls alone forbid the leg. This is looked at once, when the search has gone
+    /// [a long way](Self::a_long_way) and the cycle is too long to prove anything.
+    fn is_walled_off(&self, meter: &mut Meter, ticks: u64) -> Result<bool, SearchError> {
+        if self.hazards.cycle().last_tick() < 1 << 16
+            || ticks < self.a_long_way()
+            || self.has_looked.replace(true)
+        {
             return Ok(false);
         }
         let hazards =
             &Hazards::new(self.hazards.walls.clone()).steps(self.hazards.steps.iter().copied());
-        Ok(Leg { hazards, traced: false, ..*self }.search(meter)?.is_none())
+        Ok(Leg { hazards, traced: false, has_looked: Cell::new(true), ..*self }
+            .search(meter)?
+            .is_none())
     }
 
     /// The number of stops behind a walker who had `done` behind it, and arrives at `pos`.
@@ -106,8 +157,7 @@ impl Leg<'_> {
     fn cell_by_cell(
         &self,
         meter: &mut Meter,
-        mut credit: u64,
-        per_tick: u64,
+        credit: &mut Credit,
     ) -> Result<Option<Arrival>, SearchError> {
         let (hazards, cycle) = (self.hazards, self.hazards.cycle());
         let mut starts = self.starts.iter().map(|&start| self.arrive(0, start));
@@ -127,17 +177,19 @@ impl Leg<'_> {
         engine.begin(&search);
         let mut ticks = 0;
         let found = loop {
-            let most = credit.min(1 << 16);
+            let most = credit.now.min(credit.most).min(1 << 16);
             match meter.drive_at_most(most, |slice| engine.advance(&search, &mut frames, slice))? {
                 Some(found) => break found,
                 None if most == 0 => return Ok(None),
                 None => {}
             }
             let before = std::mem::replace(&mut ticks, engine.elapsed());
-            if (before..ticks).contains(&self.a_long_way()) && self.is_walled_off(meter)? {
+            if self.is_walled_off(meter, ticks)? {
                 return Ok(Some(None));
             }
-            credit = (credit - most).saturating_add((ticks - before).saturating_mul(per_tick));
+            credit.now = (credit.now - most)
+                .saturating_add((ticks - before).saturating_mul(credit.per_tick));
+            credit.most -= most;
         };
         let solution = if found { engine.best_route(&search)? } else { None };
         Ok(Some(

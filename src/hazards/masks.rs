@@ -6,7 +6,7 @@
 
 use std::convert::identity;
 
-use fearless_simd::Simd;
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::Hazards;
 use super::board::in_turn;
@@ -59,7 +59,7 @@ impl Hazards<'_> {
 
 impl Reels {
     #[inline(always)]
-    pub fn new<S: Simd>(simd: S, hazards: &Hazards<'_>) -> Self {
+    fn new<S: Simd>(simd: S, hazards: &Hazards<'_>) -> Self {
         let shape = Shape::of(&hazards.walls);
         let (mut groups, mut loose) = (Vec::<(u64, Layers)>::new(), Vec::new());
         for layer in 0..hazards.drifts.len() + hazards.films.len() {
@@ -106,7 +106,10 @@ pub(super) struct Masks<'h> {
 }
 
 impl<'h> Masks<'h> {
-    pub fn new(hazards: &'h Hazards<'h>, Reels { reels, loose }: &'h Reels) -> Self {
+    pub fn new(hazards: &'h Hazards<'h>) -> Self {
+        let Reels { reels, loose } = hazards
+            .reels
+            .get_or_init(|| dispatch!(Level::new(), simd => Reels::new(simd, hazards)));
         let reels = [&reels[0], &reels[reels.len() - 1]];
         Self { hazards, reels, loose, latest: (0, [0; 2]), drawn: Default::default(), newest: 0 }
     }

@@ -18,12 +18,15 @@
 
 mod beats;
 mod board;
+mod cost;
 mod course;
 mod drift;
 mod frontier;
 mod leg;
 mod masks;
 mod sheet;
+mod spans;
+mod timetable;
 mod trip;
 
 pub use board::Hazards;

@@ -136,7 +136,8 @@ impl Trip<'_> {
                 self.limit.map(|limit| limit - elapsed),
             );
             let Some((ticks, cells)) =
-                Leg { hazards, starts, stops, tick, limit, traced }.search(&mut meter)?
+                Leg { hazards, starts, stops, tick, limit, traced, has_looked: false.into() }
+                    .search(&mut meter)?
             else {
                 return Ok(None);
             };

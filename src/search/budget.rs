@@ -97,7 +97,7 @@ impl Slice {
 }
 
 /// Hands out a budget in slices.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Meter {
     budget: Budget,
     spent: u64,
