@@ -164,7 +164,7 @@ impl<'r> Hazards<'r> {
     }
 
     /// Blocks each cell at the ticks when `blocked(cell, tick)` holds. The function is given ticks
-    /// folded into `cycle`, and is asked only about cells the walker could reach.
+    /// folded into `cycle`. It is asked only about cells the walker could reach, but then perhaps about any tick.
     pub fn blocked_when(
         mut self,
         cycle: Cycle,

@@ -13,8 +13,9 @@
 //! ```
 //!
 //! Each tick the walker steps or waits, and then the obstacles move. All the cells that the walker
-//! could be on advance at once, in vector registers chosen at run time. On a large board, a trip goes
-//! by [`Search::layered`](crate::Search::layered) for as long as those cells are few.
+//! could be on advance at once, in vector registers chosen at run time. Where those cells are few, as in
+//! a maze, a trip goes from cell to cell instead, with many ticks at once. A short trip on a large board
+//! goes by [`Search::layered`](crate::Search::layered).
 
 mod beats;
 mod board;
@@ -28,6 +29,7 @@ mod sheet;
 mod spans;
 mod timetable;
 mod trip;
+mod visits;
 
 pub use board::Hazards;
 pub use course::{Course, Frame};

@@ -1,27 +1,16 @@
 //! A trip by cells, with all the ticks of a [stretch](Stretch) at once.
 //!
 //! A sweep advances every cell by one tick, which is wasted in a maze, where the walker can be on only
-//! a few. Here one visit to a cell covers many ticks: a step is a shift of their bits, and waiting is a
-//! carry. Each arrival is struck from the [`Timetable`], so a later lap does not repeat it.
+//! a few. Here one [`Visit`] to a cell covers many ticks.
 
-use std::hint::select_unpredictable;
 use std::task::Poll;
 
 use super::leg::Leg;
-use super::timetable::{Floor, GUARDED, Questions, STOP, Stretch, TICKS, Timetable, UNASKED};
+use super::timetable::{Floor, Stretch, TICKS, Timetable};
+use super::visits::{Visit, Visitor};
 use super::{Hazards, cost};
-use crate::grid::{Pos, ones};
+use crate::grid::Pos;
 use crate::search::{Clock, Frontier, Layer, Meter, SearchError, Slice, can_allocate};
-
-/// Some ticks at which the walker can be on a cell.
-#[derive(Clone, Copy)]
-struct Visit {
-    word: u32,
-    /// With the flags of the cell's word.
-    ticks: u32,
-    /// The visit that it follows, or itself at a start.
-    after: u32,
-}
 
 /// The sweeps, which the spans must keep ahead of.
 pub(super) struct Rival {
@@ -114,39 +103,31 @@ impl<'h> Spans<'h> {
             }
             *timetable = Timetable::new(hazards, &floor, stretch, self.stops);
         }
-        let mut hall = Hall {
-            hazards,
-            floor,
-            words: &mut timetable.words,
-            questions: &timetable.questions,
-            laps: stretch.laps(),
-            stretch,
-            waits: if hazards.may_wait() { TICKS } else { 0 },
-        };
+        let mut visitor = Visitor::new(hazards, floor, stretch, timetable);
         let (visits, (earlier, end)) = (&mut self.visits, self.latest);
         let mut first = visits.len();
         if self.covered == 0 {
             let starts = self.starts.iter().map(|&start| floor.word(start) as u32);
-            visits.extend((0..).zip(starts).map(|(after, word)| hall.begin(word, now, after)));
+            visits.extend((0..).zip(starts).map(|(after, word)| visitor.begin(word, now, after)));
         }
         for after in earlier..first {
             if visits[after].ticks & end != 0 {
-                visits.push(hall.begin(visits[after].word, 0, after as u32));
+                visits.push(visitor.begin(visits[after].word, 0, after as u32));
             }
         }
         if !self.traced {
             visits.drain(..std::mem::take(&mut first));
         }
         let arrival = match <[u32; 4]>::try_from(&self.strides[..]) {
-            Ok(strides) => hall.walk(visits, first, now, strides),
-            Err(_) => hall.walk(visits, first, now, &self.strides),
+            Ok(strides) => visitor.walk(visits, first, now, strides),
+            Err(_) => visitor.walk(visits, first, now, &self.strides),
         };
         if visits.len() > room {
             return Err(slice.out_of_memory());
         }
         self.arrival = arrival.map(|(bit, at)| (self.covered + u64::from(bit - now), at));
         if stretch.lap < stretch.len {
-            visits[first..].iter().for_each(|visit| hall.strike_earlier_laps(visit));
+            visits[first..].iter().for_each(|visit| visitor.strike_earlier_laps(visit));
         }
         self.made += (visits.len() - first) as u64;
         self.latest = (first, 1 << stretch.len);
@@ -181,136 +162,6 @@ impl<'h> Spans<'h> {
                 bit -= 1;
             }
         }
-    }
-}
-
-/// Moves a visit that is not due yet to the end.
-#[inline(never)]
-fn put_off(visits: &mut Vec<Visit>, at: usize) {
-    visits.push(visits[at]);
-    visits[at].ticks = 0;
-}
-
-/// The rules during one stretch.
-struct Hall<'a> {
-    hazards: &'a Hazards<'a>,
-    floor: Floor,
-    words: &'a mut [u32],
-    questions: &'a Questions,
-    laps: u32,
-    stretch: Stretch,
-    /// The ticks at which the walker may wait.
-    waits: u32,
-}
-
-impl Hall<'_> {
-    /// Makes all the visits that follow those from `at` on, which begin at the tick of `bit`. Returns the bit
-    /// and the visit of the first arrival at the goal.
-    ///
-    /// They are taken in the order of their first ticks, so that no late one is followed in vain.
-    #[inline(never)]
-    fn walk(
-        &mut self,
-        visits: &mut Vec<Visit>,
-        mut at: usize,
-        bit: u32,
-        strides: impl AsRef<[u32]>,
-    ) -> Option<(u32, usize)> {
-        let (mut due, mut end_of_tick, arrivals) =
-            (1 << bit, visits.len(), self.stretch.arrivals());
-        while let Some(&Visit { word, ticks, .. }) = visits.get(at) {
-            (due, end_of_tick) = select_unpredictable(
-                at == end_of_tick,
-                (due << 1, visits.len()),
-                (due, end_of_tick),
-            );
-            if ticks & (STOP | due) != due {
-                if ticks & due == 0 {
-                    put_off(visits, at);
-                    at += 1;
-                } else if !self.pass_stop(&mut visits[at]) {
-                    return Some((due.ilog2(), at));
-                }
-                continue;
-            }
-            let onward = ticks << 1 & arrivals;
-            for strides in strides.as_ref().chunks(64) {
-                // Which ways are open cannot be guessed, so they are found without a branch.
-                let is_open =
-                    |stride: &u32| self.words[word.wrapping_add(*stride) as usize] & onward != 0;
-                let ways = strides
-                    .iter()
-                    .rev()
-                    .fold(0, |ways, stride| 2 * ways + u64::from(is_open(stride)));
-                for to in ones(ways).map(|way| word.wrapping_add(strides[way])) {
-                    let open = self.words[to as usize];
-                    let onward = if ticks & open & GUARDED == 0 {
-                        onward
-                    } else {
-                        self.without_swaps(word, to, ticks, onward)
-                    };
-                    let ticks = self.enter(to, open, onward);
-                    if ticks & TICKS != 0 {
-                        visits.push(Visit { word: to, ticks, after: at as u32 });
-                    }
-                }
-            }
-            at += 1;
-        }
-        None
-    }
-
-    /// Moves a visit to a stop onto the next sheet, if there is one.
-    #[cold]
-    fn pass_stop(&self, visit: &mut Visit) -> bool {
-        let word = visit.word as usize + self.floor.area;
-        let Some(open) = self.words.get(word) else { return false };
-        (visit.word, visit.ticks) = (word as u32, visit.ticks & TICKS | open & !TICKS);
-        true
-    }
-
-    /// Strikes out and returns those of `ticks` that are open on a cell, and all that waiting there leads to.
-    #[inline(always)]
-    fn enter(&mut self, word: u32, mut open: u32, ticks: u32) -> u32 {
-        if open & UNASKED != 0 {
-            open &= !(UNASKED
-                | (self.questions.blocked(self.hazards, self.floor.pos(word)) * self.laps) << 1);
-        }
-        let (arrivals, runs) = (open & ticks, open & self.waits);
-        let one_lap = ((arrivals & arrivals.wrapping_neg()) << self.stretch.lap).wrapping_sub(1);
-        let held = (arrivals | runs & !(runs + arrivals)) & one_lap;
-        self.words[word as usize] = open & !(held.wrapping_mul(self.laps) & TICKS);
-        held | open & !TICKS
-    }
-
-    /// Once the stretch is over, a visit also rules out the same ticks of its earlier laps.
-    #[inline(always)]
-    fn strike_earlier_laps(&mut self, visit: &Visit) {
-        let (ticks, Stretch { len, lap, .. }) = (visit.ticks & TICKS, self.stretch);
-        let struck = u64::from(ticks & !(ticks >> lap)) * u64::from(self.laps);
-        self.words[visit.word as usize] &= !(struck >> (len - lap)) as u32;
-    }
-
-    /// The visit of a walker who is on a cell at the tick of this bit.
-    #[inline(always)]
-    fn begin(&mut self, word: u32, bit: u32, after: u32) -> Visit {
-        let (open, stay) = (self.words[word as usize], 2 << bit & self.waits);
-        let ticks = if open & stay != 0 { self.enter(word, open, stay) } else { open & !TICKS };
-        Visit { word, ticks: ticks | 1 << bit, after }
-    }
-
-    /// Those of the `onward` ticks at which a walker with these `ticks` on a cell meets no guard on the way.
-    #[inline(never)]
-    fn without_swaps(&self, from: u32, to: u32, ticks: u32, onward: u32) -> u32 {
-        let open = self.words[to as usize];
-        // A guard would have to leave the one cell, and enter the other.
-        let doubtful = onward & open & !(open << 1) & !ticks;
-        ones(doubtful.into()).fold(onward, |onward, bit| {
-            let tick = self.stretch.first + u64::from((bit as u32 - 1) % self.stretch.lap);
-            let (from, to, next_tick) =
-                (self.floor.pos(from), self.floor.pos(to), self.hazards.cycle().next(tick));
-            onward ^ u32::from(self.hazards.swaps(from, to, tick, next_tick)) << bit
-        })
     }
 }
 

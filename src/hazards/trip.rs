@@ -98,7 +98,8 @@ impl Trip<'_> {
         Self { limit: Some(ticks), ..self }
     }
 
-    /// Sets the budget. Where the whole board advances at once, a tick counts as one expansion.
+    /// Sets the budget. A tick counts as one expansion, but on a large board a trip may begin by counting each
+    /// cell at each tick.
     ///
     /// With no limit on expansions or time, a trip among obstacles whose cycle is endless or
     /// immense gives up after sweeping 2³⁶ words of cells, which takes some seconds. If it

@@ -15,6 +15,8 @@ struct World {
     drifts: Vec<(Grid<bool>, Pos, Offset, bool)>,
     frames: Vec<Grid<bool>>,
     patrols: Vec<Vec<Pos>>,
+    /// Guards who stand in the top left cell, which must then be a wall.
+    idlers: usize,
     blinks: bool,
     steps: Vec<Offset>,
     on_entry: bool,
@@ -26,8 +28,7 @@ fn blinks(pos: Pos, tick: u64) -> bool {
 }
 
 impl World {
-    fn random(rng: &mut Rng) -> Self {
-        let (rows, cols) = random_size(rng);
+    fn random(rng: &mut Rng, (rows, cols): (usize, usize)) -> Self {
         let sprinkle = |rng: &mut Rng, rows, cols| Grid::from_fn(rows, cols, |_| rng.u8(..100) < 9);
         let drift = |rng: &mut Rng| {
             let (size, corner) = if rng.bool() {
@@ -75,6 +76,7 @@ impl World {
             drifts: (0..rng.u8(..4)).map(|_| drift(rng)).collect(),
             frames: (0..pick(rng, &[0, 0, 1, 3])).map(|_| sprinkle(rng, rows, cols)).collect(),
             patrols: (0..pick(rng, &[0, 0, 1, 4, 30])).map(|_| patrol(rng)).collect(),
+            idlers: 0,
             blinks: rng.u8(..5) == 0,
             on_entry: rng.u8(..3) == 0,
             swaps: rng.bool(),
@@ -105,7 +107,9 @@ impl World {
             hazards.frames(self.frames.iter().map(bits)).unwrap()
         };
         hazards = if self.blinks { hazards.blocked_when(Cycle::every(5), blinks) } else { hazards };
-        self.patrols.iter().fold(hazards, |hazards, route| hazards.patrol(route.clone()).unwrap())
+        let idlers = std::iter::repeat_n(vec![Pos::new(0, 0)], self.idlers);
+        let patrols = self.patrols.iter().cloned().chain(idlers);
+        patrols.fold(hazards, |hazards, route| hazards.patrol(route).unwrap())
     }
 
     fn is_blocked(&self, pos: Pos, tick: usize) -> bool {
@@ -164,60 +168,61 @@ impl World {
     }
 }
 
+/// Checks the time and the route of a tour, up to `limit` ticks by the simulation and beyond it by `layered`.
+fn check_tour(world: &World, starts: &[Pos], stops: &[Pos], tick: usize, limit: usize) {
+    let hazards = world.build();
+    let earliest = world
+        .layers(starts, stops, tick)
+        .take(limit + 1)
+        .position(|layer| layer.iter().any(|cell| cell.1 == stops.len()));
+    let trip = hazards.tour(starts, stops.to_vec()).unwrap().starting_at(tick as u64);
+    let bounded = trip.clone().within_moves(limit as u64);
+    assert_eq!(bounded.time(), Ok(earliest.map(|ticks| ticks as u64)));
+    let route = bounded.route().unwrap();
+    assert_eq!(route.as_ref().map(|route| route.len()), earliest);
+    if let Some(route) = route {
+        assert!(
+            starts.contains(route.start())
+                && route.moves().iter().all(|step| world.steps.contains(step))
+        );
+        assert!(
+            route
+                .states()
+                .array_windows()
+                .zip(tick..)
+                .all(|(&[from, to], tick)| world.allows(from, to, tick))
+        );
+        let mut cells = route.states().iter().peekable();
+        assert!(
+            stops
+                .iter()
+                .all(|stop| std::iter::from_fn(|| cells.next_if(|&cell| cell != stop)).count()
+                    <= route.len()
+                    && cells.peek().is_some())
+        );
+    }
+    if hazards.cycle().fold(600) < 600 && stops.len() == 1 {
+        let general = Search::from_any(&hazards.towards(stops[0]).unwrap(), starts.to_vec())
+            .starting_at(tick as u64)
+            .layered()
+            .unwrap();
+        assert_eq!(
+            trip.route().unwrap().map(|route| route.len()),
+            general.map(|route| route.len())
+        );
+    }
+}
+
 #[test]
 fn random_worlds_agree_with_the_simulation() {
     for_seeds(1500, |rng| {
-        let world = World::random(rng);
-        let (hazards, rows, cols, tick, limit) = (
-            world.build(),
-            world.walls.rows(),
-            world.walls.cols(),
-            rng.usize(..30),
-            40.max(world.walls.cols()),
-        );
+        let (rows, cols) = random_size(rng);
+        let (world, tick) = (World::random(rng, (rows, cols)), rng.usize(..30));
         let [starts, stops] = [(); 2].map(|()| {
             (0..pick(rng, &[1, 1, 3])).map(|_| random_pos(rng, rows, cols)).collect::<Vec<_>>()
         });
-        let earliest = world
-            .layers(&starts, &stops, tick)
-            .take(limit + 1)
-            .position(|layer| layer.iter().any(|cell| cell.1 == stops.len()));
-        let trip = hazards.tour(&starts, stops.clone()).unwrap().starting_at(tick as u64);
-        let bounded = trip.clone().within_moves(limit as u64);
-        assert_eq!(bounded.time(), Ok(earliest.map(|ticks| ticks as u64)));
-        let route = bounded.route().unwrap();
-        assert_eq!(route.as_ref().map(|route| route.len()), earliest);
-        if let Some(route) = route {
-            assert!(
-                starts.contains(route.start())
-                    && route.moves().iter().all(|step| world.steps.contains(step))
-            );
-            assert!(
-                route
-                    .states()
-                    .array_windows()
-                    .zip(tick..)
-                    .all(|(&[from, to], tick)| world.allows(from, to, tick))
-            );
-            let mut cells = route.states().iter().peekable();
-            assert!(
-                stops
-                    .iter()
-                    .all(|stop| std::iter::from_fn(|| cells.next_if(|&cell| cell != stop)).count()
-                        <= route.len()
-                        && cells.peek().is_some())
-            );
-        }
-        if hazards.cycle().fold(600) < 600 && stops.len() == 1 {
-            let general = Search::from_any(&hazards.towards(stops[0]).unwrap(), starts.clone())
-                .starting_at(tick as u64)
-                .layered()
-                .unwrap();
-            assert_eq!(
-                trip.route().unwrap().map(|route| route.len()),
-                general.map(|route| route.len())
-            );
-        }
+        check_tour(&world, &starts, &stops, tick, 40.max(cols));
+        let hazards = world.build();
         let ticks = rng.usize(..40);
         let cells = world.layers(&starts, &[], tick).nth(ticks).unwrap();
         assert!(
@@ -227,6 +232,31 @@ fn random_worlds_agree_with_the_simulation() {
                 .iter()
                 .eq(cells.into_iter().map(|cell| cell.0))
         );
+    });
+}
+
+/// A crowd inside a wall makes each sweep dear, so these trips go by many ticks at a time.
+#[test]
+fn long_ways_past_guards_agree_with_the_simulation() {
+    for_seeds(200, |rng| {
+        let (rows, cols) = (rng.usize(3..7), rng.usize(30..140));
+        let (mut world, tick) = (World::random(rng, (rows, cols)), rng.usize(..30));
+        (world.walls[(0, 0)], world.idlers) = (true, 500);
+        world.drifts.retain(|&(_, _, velocity, wraps)| !wraps && velocity.row != 0);
+        let longest = pick(rng, &[1, 2, 3, 5, 7]);
+        let beat = |_| {
+            let (post, dir) = (random_pos(rng, rows, cols), pick(rng, &Dir::ALL));
+            let reach = pick(rng, &[1, 3.min(longest), longest]);
+            let cell = |tick: i32| world.walls.wrap(post + dir * (tick - reach).abs());
+            (0..2 * reach).map(cell).collect()
+        };
+        world.patrols = (0..10).map(beat).collect();
+        let mut near = |col: usize| random_pos(rng, rows, 8) + Offset::new(0, col as i32);
+        let (starts, stops) =
+            ([near(0), near(0)], [near(cols / 2), near(cols / 3), near(cols - 8)]);
+        // A stop that a guard comes to does not end a leg.
+        world.patrols.extend(stops[..2].iter().map(|&stop| vec![stop, Pos::new(0, 0)]));
+        check_tour(&world, &starts, &stops[pick(rng, &[0, 2])..], tick, 3 * cols / 2);
     });
 }
 
