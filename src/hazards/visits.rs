@@ -130,7 +130,7 @@ impl<'a> Visitor<'a> {
             open &= !(UNASKED | (blocked * self.laps) << 1);
         }
         let (arrivals, runs) = (open & ticks, open & self.waits);
-        let one_lap = ((arrivals & arrivals.wrapping_neg()) << self.stretch.lap).wrapping_sub(1);
+        let one_lap = (arrivals.isolate_lowest_one() << self.stretch.lap).wrapping_sub(1);
         let held = (arrivals | runs & !(runs + arrivals)) & one_lap;
         self.words[word as usize] = open & !(held.wrapping_mul(self.laps) & TICKS);
         held | open & !TICKS
