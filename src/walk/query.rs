@@ -1,12 +1,13 @@
 //! The questions a map answers.
 
+use super::ground::Ways;
 use super::layout::Layout;
 use super::method::Aim;
 use super::plane::Plane;
 use super::tiles::Alike;
 use super::towards::Goals;
 use super::{Cost, Distances, Map, Route, Towards, WalkError};
-use crate::grid::{BitGrid, Pos};
+use crate::grid::{BitGrid, Offset, Pos};
 use crate::search::Solution;
 
 impl<C: Cost> Map<'_, C> {
@@ -129,9 +130,14 @@ impl<C: Cost> Map<'_, C> {
         let (ground, starts) = (&self.ground, starts.as_ref());
         ground.check("start", starts)?;
         let mut flooded = BitGrid::new(ground.open.rows(), ground.open.cols());
-        if ground.is_plain() && !ground.joins_corners() {
+        if ground.ways != Ways::Other && ground.passable.is_none() && !ground.joins_corners() {
             self.with_tiles(|tiles| {
-                tiles.fill(&Alike::<true>, starts, &[], |_, _, _| 0);
+                if ground.wraps {
+                    let size = Pos::at(ground.open.rows(), ground.open.cols());
+                    tiles.flood_round(starts, size - Offset::new(1, 1));
+                } else {
+                    tiles.fill(&Alike::<true>, starts, &[], |_, _, _| 0);
+                }
                 tiles.add_filled_to(&mut flooded);
             });
         } else if Layout::suits(ground) {

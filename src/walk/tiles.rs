@@ -14,7 +14,7 @@
 
 use std::convert::identity;
 
-use crate::grid::{BitGrid, Dir, Pos, low_bits, ones, transpose_block};
+use crate::grid::{BitGrid, Dir, Offset, Pos, low_bits, ones, transpose_block};
 
 const LEFT_EDGE: u64 = 0x0101_0101_0101_0101;
 const RIGHT_EDGE: u64 = LEFT_EDGE << 7;
@@ -217,12 +217,45 @@ impl Tiles {
             if tile.empty & bit == 0 {
                 self.marked.push((start, true));
             }
-            if tile.pending[0] == 0 {
-                self.lists[0].resize(self.lists[0].len().max(self.lengths[0] + 1), 0);
-                self.lists[0][self.lengths[0]] = id.0;
-                self.lengths[0] += 1;
+            tile.empty |= bit;
+            self.reach(id, bit);
+        }
+    }
+
+    /// Adds cells to the first level, if they are empty.
+    #[inline]
+    fn reach(&mut self, id: TileId, cells: u64) {
+        let tile = &mut self.tiles[id.number()];
+        if tile.pending[0] == 0 && tile.empty & cells != 0 {
+            self.lists[0].resize(self.lists[0].len().max(self.lengths[0] + 1), 0);
+            self.lists[0][self.lengths[0]] = id.0;
+            self.lengths[0] += 1;
+        }
+        tile.pending[0] |= tile.empty & cells;
+    }
+
+    /// Fills the regions of the starts, on a map whose opposite edges are joined. `last` is its bottom right cell.
+    pub fn flood_round(&mut self, starts: &[Pos], last: Pos) {
+        self.set_out(starts, &[]);
+        let (stride, mut crossed) = (self.stride, Vec::new());
+        while self.lengths[0] > 0 {
+            self.fill_level::<0, 1>(&Alike::<true>, 1, |tile, cells| {
+                let corner = Self::corner(stride, tile);
+                let mut cross = |lane: i32, edge: u64, shift: i32, by: Offset| {
+                    if (0..8).contains(&lane) {
+                        crossed.extend(Self::cells(corner + by, cells & edge << (lane * shift)));
+                    }
+                };
+                cross(-corner.row, 0xff, 8, Offset::new(last.row, 0));
+                cross(last.row - corner.row, 0xff, 8, Offset::new(-last.row, 0));
+                cross(-corner.col, LEFT_EDGE, 1, Offset::new(0, last.col));
+                cross(last.col - corner.col, LEFT_EDGE, 1, Offset::new(0, -last.col));
+                0
+            });
+            for pos in crossed.drain(..) {
+                let (id, bit) = self.locate(pos);
+                self.reach(id, bit);
             }
-            (tile.empty, tile.pending[0]) = (tile.empty | bit, tile.pending[0] | bit);
         }
     }
 
