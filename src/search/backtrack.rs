@@ -8,51 +8,47 @@ use std::task::Poll;
 use rustc_hash::FxHashSet;
 
 use super::heap::stack_heap_bytes;
+use super::trail::Trail;
 use super::{Meter, Search, SearchError, Slice, Solution};
 use crate::rules::{DEAD_END, Rules};
 
-/// Looking at this many states of the route is quicker than keeping them in a set.
-const SHALLOW: usize = 12;
 /// The stacks are weighed when they are higher than ever, and after this many expansions.
 const UNWEIGHED: u32 = 16;
 
+/// A state that is not on the route to it, and is still to be tried.
+struct Branch<S, M> {
+    state: S,
+    hash: u64,
+    by: Option<M>,
+    /// `None` if it overflows.
+    cost: Option<u64>,
+    depth: usize,
+}
+
 /// The route under way, and the branches still to try.
 struct Backtrack<S, M> {
-    states: Vec<S>,
+    trail: Trail<S>,
     moves: Vec<M>,
-    /// The route's states from number [`SHALLOW`] on.
-    deep: FxHashSet<S>,
-    /// A state, the move to it, the cost so far (`None` if it overflows) and its depth.
-    branches: Vec<(S, Option<M>, Option<u64>, usize)>,
+    branches: Vec<Branch<S, M>>,
     /// The greatest height of both stacks together, and the expansions since they were weighed.
     highest: usize,
     unweighed: u32,
 }
 
 impl<S: Clone + Eq + Hash, M: Clone> Backtrack<S, M> {
-    /// Adds a state to the route, unless it is on it.
-    #[inline]
-    fn enter(&mut self, state: S) -> bool {
-        let depth = self.states.len();
-        let is_new = !self.states[..depth.min(SHALLOW)].contains(&state)
-            && (depth < SHALLOW || self.deep.insert(state.clone()));
-        self.states.extend(is_new.then_some(state));
-        is_new
-    }
-
     #[inline]
     fn weigh(&mut self, slice: &Slice) -> Result<(), SearchError> {
-        let (stacked, depth) = (self.branches.len(), self.states.len());
+        let (stacked, depth) = (self.branches.len(), self.trail.states().len());
         self.unweighed += 1;
         if stacked + depth <= self.highest && self.unweighed < UNWEIGHED {
             return Ok(());
         }
         (self.highest, self.unweighed) = (self.highest.max(stacked + depth), 0);
-        let waiting = self.branches.iter().rev().map(|branch| &branch.0);
+        let waiting = self.branches.iter().rev().map(|branch| &branch.state);
         let owned = stack_heap_bytes(waiting, stacked)
-            + stack_heap_bytes(self.states.iter().rev(), 2 * depth);
+            + stack_heap_bytes(self.trail.states().iter().rev(), depth);
         slice.afford(
-            owned + 2 * (stacked + 2 * depth) * size_of::<(S, Option<M>, Option<u64>, usize)>(),
+            owned + 2 * (stacked + depth) * size_of::<Branch<S, M>>() + depth * Trail::<S>::BYTES,
         )
     }
 
@@ -63,32 +59,31 @@ impl<S: Clone + Eq + Hash, M: Clone> Backtrack<S, M> {
         slice: &mut Slice,
     ) -> Result<Poll<Option<Solution<S, M>>>, SearchError> {
         let rules = &search.rules;
-        while let Some((state, by, cost, depth)) = self.branches.pop() {
-            if slice.left == 0 && !rules.is_goal(&state) {
-                self.branches.push((state, by, cost, depth));
+        while let Some(branch) = self.branches.pop() {
+            if slice.left == 0 && !rules.is_goal(&branch.state) {
+                self.branches.push(branch);
                 return Ok(Poll::Pending);
             }
-            for left in self.states.iter().skip(depth.max(SHALLOW)) {
-                self.deep.remove(left);
-            }
-            self.states.truncate(depth);
+            let Branch { state, hash, by, cost, depth } = branch;
+            self.trail.truncate(depth);
             self.moves.truncate(depth.saturating_sub(1));
             let bound = rules.lower_bound(&state);
             let too_dear = |most| {
                 cost.and_then(|cost| cost.checked_add(bound)).is_none_or(|least| least > most)
             };
-            if bound == DEAD_END || search.max_cost.is_some_and(too_dear) || !self.enter(state) {
+            if bound == DEAD_END || search.max_cost.is_some_and(too_dear) {
                 continue;
             }
             self.moves.extend(by);
-            let state = &self.states[depth];
-            if prune(&self.states, &self.moves) {
+            self.trail.push(state, hash);
+            let states = self.trail.states();
+            if prune(states, &self.moves) {
                 continue;
             }
-            if rules.is_goal(state) {
+            if rules.is_goal(&states[depth]) {
                 let cost = cost.ok_or(SearchError::CostOverflow)?;
                 return Ok(Poll::Ready(Some(Solution::of(
-                    self.states.clone(),
+                    states.to_vec(),
                     self.moves.clone(),
                     cost,
                 ))));
@@ -97,14 +92,23 @@ impl<S: Clone + Eq + Hash, M: Clone> Backtrack<S, M> {
                 self.weigh(slice)?;
                 slice.left -= 1;
                 let below = self.branches.len();
-                rules.expand(&self.states[depth], None, |mv, next, step| {
-                    self.branches.push((
-                        next,
-                        Some(mv),
-                        cost.and_then(|cost| cost.checked_add(step)),
-                        depth + 1,
-                    ));
-                });
+                rules.expand(
+                    &self.trail.states()[depth],
+                    None,
+                    #[inline(always)]
+                    |mv, state, step| {
+                        if let Some(hash) = self.trail.admit(&state) {
+                            let cost = cost.and_then(|cost| cost.checked_add(step));
+                            self.branches.push(Branch {
+                                state,
+                                hash,
+                                by: Some(mv),
+                                cost,
+                                depth: depth + 1,
+                            });
+                        }
+                    },
+                );
                 self.branches[below..].reverse();
             }
         }
@@ -133,16 +137,20 @@ impl<R, S: Clone + Eq + Hash> Search<R, S> {
     {
         let mut seen = FxHashSet::default();
         let starts = self.starts().filter(|&start| seen.insert(start.clone()));
-        let mut branches: Vec<_> = starts.map(|start| (start.clone(), None, Some(0), 0)).collect();
-        branches.reverse();
-        let mut backtrack = Backtrack {
-            states: Vec::new(),
-            moves: Vec::new(),
-            deep: FxHashSet::default(),
-            branches,
-            highest: 0,
-            unweighed: 0,
+        let trail = Trail::new();
+        let branch = |start: &S| {
+            Some(Branch {
+                state: start.clone(),
+                hash: trail.admit(start)?,
+                by: None,
+                cost: Some(0),
+                depth: 0,
+            })
         };
+        let mut branches: Vec<_> = starts.filter_map(branch).collect();
+        branches.reverse();
+        let mut backtrack =
+            Backtrack { trail, moves: Vec::new(), branches, highest: 0, unweighed: 0 };
         let mut meter = Meter::new(&self.budget);
         std::iter::from_fn(move || {
             if backtrack.branches.is_empty() {

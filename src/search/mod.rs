@@ -35,6 +35,7 @@ mod solution;
 mod store;
 mod sweep;
 mod table;
+mod trail;
 mod waves;
 
 pub use analysis::Analysis;

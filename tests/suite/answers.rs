@@ -103,7 +103,7 @@ fn backtracking_finds_every_loop_free_solution() {
 #[test]
 fn backtracking_avoids_loops_on_long_routes() {
     for_seeds(300, |rng| {
-        let count = rng.usize(10..30);
+        let count = rng.usize(10..150);
         let onward = (1..count).map(|to| (to - 1, to, 1));
         let others = (0..14).map(|_| (rng.usize(..count), rng.usize(..count), 1));
         let graph = Graph::of(count, &Vec::from_iter(onward.chain(others)));
