@@ -20,8 +20,8 @@ use super::screen::Screen;
 use super::table::{AHEAD, Bucket, Buckets, Entry};
 use crate::rules::{Flow, Rules, is_plain, rarely};
 
-/// The most sources that are expanded with no batch in one go.
-const SINGLES: usize = 8;
+/// With no batch, sources are expanded until they and their successors come to this many.
+const SINGLES: usize = 64;
 
 /// The page that new states go on. An equal state on another page is not the same.
 #[derive(Clone, Copy)]
@@ -205,7 +205,8 @@ where
     M: Mark,
 {
     let (mut rest, mut count, screen) = (*sources, 0, screen.places());
-    for _ in 0..if SCREENED { 1 } else { SINGLES } {
+    let mut work = 0;
+    while work < if SCREENED { 1 } else { SINGLES } {
         let Some(at) = rest.next::<S, M>(Stored::new(states, links), &[], rules) else { break };
         let (state, link) = (states[at].clone(), links[at]);
         let undone = states.get(link.parent() as usize).unwrap_or(&state).clone();
@@ -242,7 +243,7 @@ where
         if flow.is_break() {
             return rarely(count);
         }
-        *sources = rest;
+        (*sources, work) = (rest, work + 1 + count);
     }
     *sources = rest;
     count

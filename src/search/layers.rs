@@ -48,6 +48,34 @@ impl Sources<u32> for Waiting {
     }
 }
 
+/// The rest of a narrow layer, and then the layers after it while they are narrow and hold no goal.
+#[derive(Clone, Copy)]
+struct Narrow {
+    layer: Waiting,
+    until: usize,
+    /// How many layers have been finished.
+    finished: u64,
+}
+
+impl Sources<u32> for Narrow {
+    #[inline(always)]
+    fn next<S, M: Mark>(
+        &mut self,
+        stored: Stored<'_, S, u32>,
+        marks: &[M],
+        rules: &impl Rules<S>,
+    ) -> Option<usize> {
+        let (end, len) = (self.layer.end, stored.states.len());
+        if self.layer.next == end
+            && (end + 1..(end + FEW_HASHED).min(self.until)).contains(&len)
+            && !stored.states[end..].iter().any(|state| rules.is_goal(state))
+        {
+            (self.layer.end, self.finished) = (len, self.finished + 1);
+        }
+        self.layer.next(stored, marks, rules)
+    }
+}
+
 /// It serves `bfs`, `layered` and the walks.
 #[derive(Clone, Debug)]
 pub(super) struct Layers<S, M> {
@@ -137,7 +165,14 @@ impl<S: Clone + Eq + Hash, M: Mark> Layers<S, M> {
         let mut waiting = Waiting { next, end: until.min(layer_end) };
         if !store.index.dense {
             let are_few = waiting.end - next < FEW_HASHED;
-            store.expand_many::<STILL>(&mut self.batch, rules, &mut waiting, u64::MAX, are_few);
+            if STILL && is_plain::<S>() && are_few && layer_end < until {
+                let mut narrow = Narrow { layer: waiting, until, finished: 0 };
+                store.expand_few::<STILL>(rules, &mut narrow, u64::MAX);
+                waiting = narrow.layer;
+                (self.front.layer_end, self.front.unreported) = (waiting.end, narrow.finished);
+            } else {
+                store.expand_many::<STILL>(&mut self.batch, rules, &mut waiting, u64::MAX, are_few);
+            }
         } else if is_plain::<S>()
             && !cfg!(debug_assertions)
             && until - next >= FEW

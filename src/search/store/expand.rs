@@ -64,7 +64,7 @@ impl<S: Clone + Eq + Hash, L: Link, M: Mark> Store<S, L, M> {
 
     /// As [`Self::expand_many`] with no batch, if there is a table.
     #[inline(always)]
-    fn expand_few<const STILL: bool>(
+    pub fn expand_few<const STILL: bool>(
         &mut self,
         rules: &impl Rules<S>,
         sources: &mut impl Sources<L>,
