@@ -252,11 +252,12 @@ fn bfs_counts_its_layers_and_expands_none_beyond_the_goal_or_the_bound() {
         let is_beyond = (0..count).map(|node| depth(node) >= last).collect();
         let ladder = &Ladder { edges, goal, is_beyond };
         let onward = |from: &u32| Vec::from_iter(from.moves(ladder));
-        let by_closures = Search::from_successors(0, onward, |&node| node == goal)
-            .slots(|node| node.slot(ladder).unwrap());
+        let hashed = || Search::from_successors(0, onward, |&node| node == goal);
+        let by_closures = hashed().slots(|node| node.slot(ladder).unwrap());
         let expected = (Some(depth(goal)).filter(|&depth| depth <= most), last, depth(goal) > most);
         assert_eq!(outcome(Search::new(ladder, 0), most, pause), expected);
         assert_eq!(outcome(by_closures, most, pause), expected);
+        assert_eq!(outcome(hashed(), most, pause), expected);
     });
 }
 
