@@ -2,7 +2,8 @@
 
 use super::Hazards;
 use super::sheet::Steps;
-use super::timetable::Stretch;
+use super::timetable::{Stretch, TICKS};
+use super::visits::Visit;
 
 /// Beginning a tick of sweeps.
 const TICK: u64 = 192;
@@ -30,18 +31,18 @@ pub(super) fn of_expansion(hazards: &Hazards<'_>) -> u64 {
     STEP * hazards.steps.len().max(1) as u64
 }
 
-/// Drawing timetables with this many words in all.
-pub(super) fn of_timetables(hazards: &Hazards<'_>, words: usize) -> u64 {
+/// Drawing timetables with this many bytes in all.
+pub(super) fn of_timetables(hazards: &Hazards<'_>, bytes: usize) -> u64 {
     let patterns = (hazards.drifts.len() + hazards.films.len()) as u64;
     let area = (hazards.walls.rows() * hazards.walls.cols()) as u64;
     let tick = GUARD * hazards.patrols.len() as u64 + patterns * area / 4;
     tick.saturating_mul(hazards.cycle().last_tick().saturating_add(1))
-        .saturating_add(words as u64)
+        .saturating_add(bytes as u64 / 4)
         .saturating_add(16 * TICK)
 }
 
 /// One visit to a cell by spans.
-pub(super) fn of_visit(hazards: &Hazards<'_>) -> u64 {
+fn of_visit(hazards: &Hazards<'_>) -> u64 {
     SPAN * hazards.steps.len() as u64
 }
 
@@ -52,4 +53,42 @@ pub(super) fn of_cell(hazards: &Hazards<'_>) -> u64 {
     let questions = stretches.saturating_mul(4).saturating_add(ticks / 2);
     (visits.saturating_mul(of_visit(hazards)))
         .saturating_add(questions.saturating_mul(ASK * hazards.tests.len() as u64))
+}
+
+/// The work of a search by spans, beside what sweeps would have taken to come as far.
+pub(super) struct Race {
+    pub spans: u64,
+    sweeps: u64,
+    per_visit: u64,
+    per_tick: u64,
+    /// For each tick of a visit, the questions that sweeps take longer over than spans.
+    per_arrival: u64,
+}
+
+impl Race {
+    /// The sweeps go through this many words, and the spans may fall behind by `allowance`.
+    pub fn new(hazards: &Hazards<'_>, words: usize, allowance: u64) -> Self {
+        let (per_visit, per_tick) = (of_visit(hazards), of_sweep(hazards, words));
+        let per_arrival = ASK / 2 * hazards.tests.len() as u64;
+        Self { spans: 0, sweeps: allowance, per_visit, per_tick, per_arrival }
+    }
+
+    #[inline]
+    pub fn add_ticks(&mut self, ticks: u32) {
+        self.sweeps = self.sweeps.saturating_add(self.per_tick.saturating_mul(ticks.into()));
+    }
+
+    #[inline]
+    pub fn add_visits(&mut self, visits: &[Visit]) {
+        self.spans += self.per_visit * visits.len() as u64;
+        if self.per_arrival > 0 {
+            let arrivals: u32 = visits.iter().map(|visit| (visit.ticks & TICKS).count_ones()).sum();
+            self.sweeps = self.sweeps.saturating_add(self.per_arrival * u64::from(arrivals));
+        }
+    }
+
+    #[inline]
+    pub fn is_lost(&self) -> bool {
+        self.spans > self.sweeps
+    }
 }

@@ -44,7 +44,7 @@ pub(super) struct BitFrontier<'h> {
     stride: u64,
     /// The work so far, in words.
     pub work: u64,
-    pub tick_cost: u64,
+    tick_cost: u64,
 }
 
 impl<'h> BitFrontier<'h> {

@@ -3,10 +3,10 @@
 use std::cell::Cell;
 
 use super::Hazards;
-use super::cost;
+use super::cost::{self, Race};
 use super::frontier::BitFrontier;
 use super::sheet::Shape;
-use super::spans::{Rival, Spans};
+use super::spans::Spans;
 use crate::grid::Pos;
 use crate::search::{Clock, Engine, Layer, Layered, Meter, Search, SearchError};
 
@@ -31,31 +31,27 @@ pub(super) type Arrival = Option<(u64, Vec<Pos>)>;
 /// The expansions that the search cell by cell may still take.
 struct Credit {
     now: u64,
+    /// What each tick adds to `now`.
     per_tick: u64,
-    /// However many ticks go by.
+    /// The most in all, whatever the ticks add.
     most: u64,
 }
 
 impl Leg<'_> {
-    /// Each method goes on until the next would have been quicker, so a wrong guess costs a small factor.
+    /// Each method goes on until another looks quicker.
     pub fn search(&self, meter: &mut Meter) -> Result<Arrival, SearchError> {
-        let hazards = self.hazards;
-        let size = BitFrontier::size(&Shape::of(&hazards.walls), self.stops.len());
+        let (hazards, size) = (self.hazards, self.size());
         // Where the sheets do not fit, there is no choice.
         if meter.check(size.saturating_mul(6 * 8)).is_err() {
-            let mut credit = Credit { now: u64::MAX, per_tick: 0, most: u64::MAX };
-            return Ok(self.cell_by_cell(meter, &mut credit)?.flatten());
+            return self.only_cell_by_cell(meter);
         }
         let (tick, expansion) = (cost::of_sweep(hazards, size), cost::of_expansion(hazards));
-        let mut setup = Spans::size(hazards, self.stops.len())
-            .filter(|words| meter.check(words.saturating_mul(4)).is_ok())
-            .map_or(u64::MAX, |words| cost::of_timetables(hazards, words));
+        let bytes =
+            Spans::bytes(hazards, self.stops.len()).filter(|&bytes| meter.check(bytes).is_ok());
+        let mut setup = bytes.map_or(u64::MAX, |bytes| cost::of_timetables(hazards, bytes));
         if size > LARGE {
-            let mut credit = Credit {
-                now: size as u64 / 64,
-                per_tick: tick / expansion,
-                most: setup / expansion,
-            };
+            let (now, most) = (size as u64 / 64, setup / expansion);
+            let mut credit = Credit { now, per_tick: tick / expansion, most };
             match self.cell_by_cell(meter, &mut credit) {
                 Ok(Some(arrival)) => return Ok(arrival),
                 Ok(None) | Err(SearchError::OutOfMemory { .. }) => setup = credit.most * expansion,
@@ -64,18 +60,28 @@ impl Leg<'_> {
         }
         // What functions add to a tick is not known beforehand.
         let ticks = if hazards.tests.is_empty() { setup / tick } else { 0 };
-        self.by_sweeps(meter, ticks.clamp(4, self.a_long_way()), setup)
+        match self.by_sweeps(meter, ticks.clamp(4, self.a_long_way()), bytes, setup) {
+            Err(SearchError::OutOfMemory { .. }) if size > LARGE => self.only_cell_by_cell(meter),
+            arrival => arrival,
+        }
+    }
+
+    /// The words in a layer of sweeps.
+    fn size(&self) -> usize {
+        BitFrontier::size(&Shape::of(&self.hazards.walls), self.stops.len())
     }
 
     /// The search by sweeps. After `ticks`, and then ever less often, it looks whether [`Spans`] would have
-    /// come as far for less, their `setup` included, and if so turns to them.
+    /// come as far for less, their `setup` included, and if so tries them. They take `bytes`, if they fit.
     fn by_sweeps(
         &self,
         meter: &mut Meter,
         mut ticks: u64,
+        mut bytes: Option<usize>,
         mut setup: u64,
     ) -> Result<Arrival, SearchError> {
-        let mut frontier = BitFrontier::new(self.hazards, self.starts, self.stops, self.traced);
+        let hazards = self.hazards;
+        let mut frontier = BitFrontier::new(hazards, self.starts, self.stops, self.traced);
         let mut clock = self.clock(Layer::of(frontier.at_goal(), false));
         let found = loop {
             if let Some(found) =
@@ -83,47 +89,46 @@ impl Leg<'_> {
             {
                 break found;
             }
-            if self.is_walled_off(meter, clock.elapsed())? {
+            ticks = clock.elapsed();
+            if self.is_walled_off(meter, ticks)? {
                 return Ok(None);
             }
-            let visits = || frontier.explored().saturating_mul(cost::of_cell(self.hazards));
-            if frontier.work > setup && (frontier.work - setup) / 3 > visits() / 2 {
-                let rival = Rival {
-                    paid: clock.elapsed(),
-                    tick_cost: frontier.tick_cost,
-                    head_start: setup,
-                };
-                let (mut spans, mut trial) = (Spans::new(self, rival), meter.clone());
+            let visits = || frontier.explored().saturating_mul(cost::of_cell(hazards));
+            if let Some(reserved) = bytes
+                && frontier.work > setup
+                && (frontier.work - setup) / 3 > visits() / 2
+            {
+                let race = Race::new(hazards, self.size(), cost::of_timetables(hazards, reserved));
+                let (mut spans, mut trial) =
+                    (Spans::new(self, reserved, race), meter.refunded(ticks));
                 match self.by_spans(&mut trial, &mut spans) {
-                    Ok(None) => setup = spans.work().saturating_mul(2).max(2 * frontier.work),
-                    Err(SearchError::OutOfMemory { .. }) => setup = u64::MAX,
-                    Ok(Some(arrival)) => {
+                    Ok(_) if spans.gave_way() => setup = 2 * spans.race.spans.max(frontier.work),
+                    Err(SearchError::OutOfMemory { .. }) => bytes = None,
+                    arrival => {
                         *meter = trial;
-                        return Ok(arrival);
+                        return arrival;
                     }
-                    Err(error) => return Err(error),
                 }
             }
-            ticks = clock.elapsed();
         };
         let cells = if found && self.traced { frontier.trace(&clock, meter)? } else { Vec::new() };
         Ok(found.then_some((clock.elapsed(), cells)))
+    }
+
+    fn only_cell_by_cell(&self, meter: &mut Meter) -> Result<Arrival, SearchError> {
+        let mut credit = Credit { now: u64::MAX, per_tick: 0, most: u64::MAX };
+        Ok(self.cell_by_cell(meter, &mut credit)?.flatten())
     }
 
     fn clock(&self, first: Layer) -> Clock {
         Clock::new(self.hazards.cycle(), self.tick, self.limit, first)
     }
 
-    /// `None` if the spans gave way.
-    fn by_spans(
-        &self,
-        meter: &mut Meter,
-        spans: &mut Spans<'_>,
-    ) -> Result<Option<Arrival>, SearchError> {
+    fn by_spans(&self, meter: &mut Meter, spans: &mut Spans<'_>) -> Result<Arrival, SearchError> {
         let mut clock = self.clock(Layer::Open);
         let found = meter.drive(|slice| clock.drive(spans, slice))?;
         let cells = if found && self.traced { spans.trace(meter)? } else { Vec::new() };
-        Ok((!spans.gave_way).then(|| found.then_some((clock.elapsed(), cells))))
+        Ok(found.then_some((clock.elapsed(), cells)))
     }
 
     /// The ticks after which it is worth asking whether the leg [is walled off](Self::is_walled_off).

@@ -121,6 +121,9 @@ pub(super) struct Timetable {
 }
 
 impl Timetable {
+    /// About what it takes beside its words.
+    pub const SPARE_BYTES: usize = 400;
+
     pub fn new(hazards: &Hazards<'_>, floor: &Floor, stretch: Stretch, stops: &[Pos]) -> Self {
         let (cycle, laps) = (hazards.cycle(), stretch.laps());
         let ticks: Vec<u64> =

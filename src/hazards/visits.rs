@@ -25,6 +25,15 @@ pub(super) struct Visit {
     pub after: u32,
 }
 
+/// How far the visits have been followed.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Turn {
+    pub at: usize,
+    /// The bit of the tick in hand, and the first visit that is left for the next.
+    pub due: u32,
+    pub end_of_tick: usize,
+}
+
 /// Moves a visit that is not due yet to the end.
 #[inline(never)]
 fn put_off(visits: &mut Vec<Visit>, at: usize) {
@@ -56,21 +65,22 @@ impl<'a> Visitor<'a> {
         Self { hazards, floor, words, questions, laps: stretch.laps(), stretch, waits }
     }
 
-    /// Makes all the visits that follow those from `at` on, which begin at the tick of `bit`. Returns the bit
-    /// and the visit of the first arrival at the goal.
+    /// Follows the visits before `until`, or stops at the first that is on the goal and returns `true`.
     ///
     /// They are taken in the order of their first ticks, so that no late one is followed in vain.
     #[inline(never)]
     pub fn walk(
         &mut self,
         visits: &mut Vec<Visit>,
-        mut at: usize,
-        bit: u32,
+        turn: &mut Turn,
+        until: usize,
         strides: impl AsRef<[u32]>,
-    ) -> Option<(u32, usize)> {
-        let (mut due, mut end_of_tick, arrivals) =
-            (1 << bit, visits.len(), self.stretch.arrivals());
-        while let Some(&Visit { word, ticks, .. }) = visits.get(at) {
+    ) -> bool {
+        let (Turn { mut at, mut due, mut end_of_tick }, arrivals) =
+            (*turn, self.stretch.arrivals());
+        while at < until
+            && let Some(&Visit { word, ticks, .. }) = visits.get(at)
+        {
             (due, end_of_tick) = select_unpredictable(
                 at == end_of_tick,
                 (due << 1, visits.len()),
@@ -81,7 +91,7 @@ impl<'a> Visitor<'a> {
                     put_off(visits, at);
                     at += 1;
                 } else if !self.pass_stop(&mut visits[at]) {
-                    return Some((due.ilog2(), at));
+                    break;
                 }
                 continue;
             }
@@ -109,7 +119,8 @@ impl<'a> Visitor<'a> {
             }
             at += 1;
         }
-        None
+        *turn = Turn { at, due, end_of_tick };
+        at < until.min(visits.len())
     }
 
     /// Moves a visit to a stop onto the next sheet, if there is one.

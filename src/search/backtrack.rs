@@ -8,6 +8,7 @@ use std::task::Poll;
 use rustc_hash::FxHashSet;
 
 use super::heap::stack_heap_bytes;
+use super::store::MAX_STATES;
 use super::trail::Trail;
 use super::{Meter, Search, SearchError, Slice, Solution};
 use crate::rules::{DEAD_END, Rules};
@@ -18,7 +19,7 @@ const UNWEIGHED: u32 = 16;
 /// A state that is not on the route to it, and is still to be tried.
 struct Branch<S, M> {
     state: S,
-    hash: u64,
+    hash: u32,
     by: Option<M>,
     /// `None` if it overflows.
     cost: Option<u64>,
@@ -47,9 +48,11 @@ impl<S: Clone + Eq + Hash, M: Clone> Backtrack<S, M> {
         let waiting = self.branches.iter().rev().map(|branch| &branch.state);
         let owned = stack_heap_bytes(waiting, stacked)
             + stack_heap_bytes(self.trail.states().iter().rev(), depth);
-        slice.afford(
-            owned + 2 * (stacked + depth) * size_of::<Branch<S, M>>() + depth * Trail::<S>::BYTES,
-        )
+        if depth >= MAX_STATES {
+            return Err(SearchError::TooManyStates { limit: MAX_STATES });
+        }
+        let route = depth * (Trail::<S>::BYTES + 2 * size_of::<M>());
+        slice.afford(owned + route + 2 * stacked * size_of::<Branch<S, M>>())
     }
 
     fn advance<R: Rules<S, Move = M>>(

@@ -20,6 +20,10 @@ const CHUNK: usize = 16;
 
 /// An engine's choice of the stored states to expand. A copy remembers how far it had got.
 pub(super) trait Sources<L>: Copy {
+    /// Takes on more states, if these are used up. That stands even if the next one's expansion is cut short.
+    #[inline(always)]
+    fn refill<S>(&mut self, _states: &[S], _rules: &impl Rules<S>) {}
+
     /// The number of the next one. `marks` is the array of slots, or empty.
     fn next<S, M: Mark>(
         &mut self,

@@ -132,6 +132,11 @@ impl Meter {
         self
     }
 
+    /// A copy for work that repeats `expansions` of those spent, which are not counted twice.
+    pub fn refunded(&self, expansions: u64) -> Self {
+        Self { spent: self.spent - expansions, ..self.clone() }
+    }
+
     /// Calls `work` with slice after slice until it is ready or the budget is gone.
     #[inline]
     pub fn drive<T>(

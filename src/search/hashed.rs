@@ -20,7 +20,7 @@ use super::screen::Screen;
 use super::table::{AHEAD, Bucket, Buckets, Entry};
 use crate::rules::{Flow, Rules, is_plain, rarely};
 
-/// With no batch, sources are expanded until they and their successors come to this many.
+/// How many states [`add_singly`] handles in one go, counting both sources and successors.
 const SINGLES: usize = 64;
 
 /// The page that new states go on. An equal state on another page is not the same.
@@ -243,6 +243,7 @@ where
         if flow.is_break() {
             return rarely(count);
         }
+        rest.refill(states, rules);
         (*sources, work) = (rest, work + 1 + count);
     }
     *sources = rest;

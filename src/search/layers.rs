@@ -59,19 +59,23 @@ struct Narrow {
 
 impl Sources<u32> for Narrow {
     #[inline(always)]
+    fn refill<S>(&mut self, states: &[S], rules: &impl Rules<S>) {
+        let end = self.layer.end;
+        if self.layer.next == end
+            && (end + 1..(end + FEW_HASHED).min(self.until)).contains(&states.len())
+            && !states[end..].iter().any(|state| rules.is_goal(state))
+        {
+            (self.layer.end, self.finished) = (states.len(), self.finished + 1);
+        }
+    }
+
+    #[inline(always)]
     fn next<S, M: Mark>(
         &mut self,
         stored: Stored<'_, S, u32>,
         marks: &[M],
         rules: &impl Rules<S>,
     ) -> Option<usize> {
-        let (end, len) = (self.layer.end, stored.states.len());
-        if self.layer.next == end
-            && (end + 1..(end + FEW_HASHED).min(self.until)).contains(&len)
-            && !stored.states[end..].iter().any(|state| rules.is_goal(state))
-        {
-            (self.layer.end, self.finished) = (len, self.finished + 1);
-        }
         self.layer.next(stored, marks, rules)
     }
 }

@@ -6,22 +6,25 @@
 use std::hash::Hash;
 
 use super::table::{hash_of, home_among};
+use crate::rules::is_plain;
 
-const NO_STATE: usize = usize::MAX;
+const NO_STATE: u32 = u32::MAX;
 
 pub(super) struct Trail<S> {
     states: Vec<S>,
-    /// For each state, its hash and the number of the state before it in its bucket.
-    links: Vec<(u64, usize)>,
-    heads: Vec<usize>,
+    /// For each hashed state, its hash and the place here of the one before it in its bucket.
+    links: Vec<(u32, u32)>,
+    heads: Vec<u32>,
 }
 
 impl<S: Eq + Hash> Trail<S> {
-    /// About what it takes for each state, beside the state.
-    pub const BYTES: usize = 12 * size_of::<usize>();
+    /// The most that it takes for each state, without what the state owns.
+    pub const BYTES: usize = 2 * size_of::<S>() + 32;
+    /// The first states are only compared, which for large ones is quicker than hashing.
+    const UNHASHED: usize = if is_plain::<S>() { 0 } else { 12 };
 
     pub fn new() -> Self {
-        Self { states: Vec::new(), links: Vec::new(), heads: vec![NO_STATE; 128] }
+        Self { states: Vec::new(), links: Vec::new(), heads: vec![NO_STATE; 256] }
     }
 
     #[inline(always)]
@@ -29,44 +32,55 @@ impl<S: Eq + Hash> Trail<S> {
         &self.states
     }
 
-    /// The hash by which to [`Self::push`] a state, unless it is on the trail.
+    /// The hash by which to [`Self::push`] a state at this length, unless it is on the trail.
     #[inline(always)]
-    pub fn admit(&self, state: &S) -> Option<u64> {
-        let hash = hash_of(state, 0);
-        let mut at = self.heads[home_among(self.heads.len(), hash)];
+    pub fn admit(&self, state: &S) -> Option<u32> {
+        let Some((first, hashed)) = self.states.split_at_checked(Self::UNHASHED) else {
+            return (!self.states.contains(state)).then_some(0);
+        };
+        let hash = (hash_of(state, 0) >> 32) as u32;
+        let mut at = self.heads[self.home(hash)] as usize;
         while let Some(&(other, before)) = self.links.get(at) {
-            if other == hash && self.states[at] == *state {
+            if other == hash && hashed[at] == *state {
                 return None;
             }
-            at = before;
+            at = before as usize;
         }
-        Some(hash)
+        (!first.contains(state)).then_some(hash)
     }
 
+    /// The trail holds fewer than 2³¹ states.
     #[inline(always)]
-    pub fn push(&mut self, state: S, hash: u64) {
-        if 4 * self.links.len() >= self.heads.len() {
+    pub fn push(&mut self, state: S, hash: u32) {
+        if 2 * self.links.len() >= self.heads.len() {
             self.grow();
         }
         self.states.push(state);
-        self.link(hash);
+        if self.states.len() > Self::UNHASHED {
+            self.link(hash);
+        }
     }
 
     #[inline(always)]
     pub fn truncate(&mut self, len: usize) {
-        while self.links.len() > len
+        while self.links.len() > len.saturating_sub(Self::UNHASHED)
             && let Some((hash, before)) = self.links.pop()
         {
-            let home = home_among(self.heads.len(), hash);
+            let home = self.home(hash);
             self.heads[home] = before;
         }
         self.states.truncate(len);
     }
 
     #[inline(always)]
-    fn link(&mut self, hash: u64) {
-        let home = home_among(self.heads.len(), hash);
-        let before = std::mem::replace(&mut self.heads[home], self.links.len());
+    fn home(&self, hash: u32) -> usize {
+        home_among(self.heads.len(), u64::from(hash) << 32)
+    }
+
+    #[inline(always)]
+    fn link(&mut self, hash: u32) {
+        let home = self.home(hash);
+        let before = std::mem::replace(&mut self.heads[home], self.links.len() as u32);
         self.links.push((hash, before));
     }
 

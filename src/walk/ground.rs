@@ -74,7 +74,13 @@ impl Ground<'_> {
     /// Whether the open cells alone say which steps are legal, and each can be taken back.
     #[inline]
     pub fn is_plain(&self) -> bool {
-        self.ways != Ways::Other && !self.wraps && self.passable.is_none()
+        self.is_plain_but_for_edges() && !self.wraps
+    }
+
+    /// Whether the map would be plain if it did not wrap.
+    #[inline]
+    pub fn is_plain_but_for_edges(&self) -> bool {
+        self.ways != Ways::Other && self.passable.is_none()
     }
 
     /// Whether the map is plain and a step's cost depends on nothing but its direction.

@@ -1,6 +1,5 @@
 //! The questions a map answers.
 
-use super::ground::Ways;
 use super::layout::Layout;
 use super::method::Aim;
 use super::plane::Plane;
@@ -130,7 +129,7 @@ impl<C: Cost> Map<'_, C> {
         let (ground, starts) = (&self.ground, starts.as_ref());
         ground.check("start", starts)?;
         let mut flooded = BitGrid::new(ground.open.rows(), ground.open.cols());
-        if ground.ways != Ways::Other && ground.passable.is_none() && !ground.joins_corners() {
+        if ground.is_plain_but_for_edges() && !ground.joins_corners() {
             self.with_tiles(|tiles| {
                 if ground.wraps {
                     let size = Pos::at(ground.open.rows(), ground.open.cols());

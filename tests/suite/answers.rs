@@ -103,13 +103,24 @@ fn backtracking_finds_every_loop_free_solution() {
 #[test]
 fn backtracking_avoids_loops_on_long_routes() {
     for_seeds(300, |rng| {
-        let count = rng.usize(10..150);
+        let count = rng.usize(10..300);
         let onward = (1..count).map(|to| (to - 1, to, 1));
         let others = (0..14).map(|_| (rng.usize(..count), rng.usize(..count), 1));
-        let graph = Graph::of(count, &Vec::from_iter(onward.chain(others)));
+        let edges = Vec::from_iter(onward.chain(others));
+        let graph = Graph::of(count, &edges);
         let found = graph.search().solutions(|_, _| false).map(Result::unwrap);
         let found = found.map(|found| (0, found.moves().to_vec(), found.cost().into()));
         assert_eq!(Vec::from_iter(found), graph.all_solutions());
+        // States that own memory are compared at first, and hashed only further on.
+        let plain =
+            graph.search().solutions(|_, _| false).map(|found| found.unwrap().into_parts().0);
+        let onward = |at: &Vec<usize>| {
+            Vec::from_iter(edges.iter().filter(|edge| edge.0 == at[0]).map(|edge| vec![edge.1]))
+        };
+        let owning = Search::from_successors(vec![0], onward, |at| at[0] == count - 1);
+        assert!(
+            owning.solutions(|_, _| false).map(|found| found.unwrap().states().concat()).eq(plain)
+        );
     });
 }
 

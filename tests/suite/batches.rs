@@ -261,6 +261,17 @@ fn bfs_counts_its_layers_and_expands_none_beyond_the_goal_or_the_bound() {
     });
 }
 
+/// The store grows now and then, which cuts an expansion short at every place in a layer.
+#[test]
+fn narrow_layers_keep_their_count_while_the_store_grows() {
+    for (goal, steps) in (1..1500_u32).flat_map(|goal| [(goal, [2, 1]), (goal, [1, 2])]) {
+        let search = Search::from_successors(0, |&at| steps.map(|by| at + by), |&at| at == goal);
+        let least = u64::from(goal.div_ceil(2));
+        assert_eq!(search.clone().within_moves(least - 1).bfs(), Ok(None));
+        assert_eq!(search.within_moves(least).bfs().unwrap().unwrap().len() as u64, least);
+    }
+}
+
 #[test]
 fn the_closest_route_holds_at_every_pause() {
     for_seeds(150, |rng| {

@@ -2,6 +2,9 @@
 
 use std::assert_matches;
 use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use fastrand::Rng;
 use gridseek::hazards::{Drift, HazardError, Hazards};
@@ -310,6 +313,35 @@ fn a_long_winding_way_on_a_large_board() {
         100 * 199 + 198
     );
     assert_eq!(hazards.trip(start, Pos::new(0, 2)).unwrap().time(), Ok(Some(2)));
+}
+
+#[test]
+fn a_route_that_fits_the_memory_by_any_method_is_found() {
+    let (shaft, mut budget) = (Hazards::new(BitGrid::new(1000, 1)), Budget::default());
+    for memory in [100_000, 160_000, 262_144, 1 << 20] {
+        budget.memory = memory;
+        let trip = shaft.trip(Pos::new(0, 0), Pos::new(999, 0)).unwrap().budget(budget.clone());
+        assert_eq!(trip.route().unwrap().unwrap().len(), 999);
+    }
+}
+
+#[test]
+fn a_cancelled_trip_ends_at_once_by_any_method() {
+    let walls = BitGrid::from_fn(99, 100, |pos| {
+        pos.row % 2 == 1 && pos.col != if pos.row % 4 == 1 { 99 } else { 0 }
+    });
+    for patience in [100, 3000, 20_000, 40_000] {
+        let (asked, flag) = (AtomicU64::new(0), Arc::new(AtomicBool::new(false)));
+        let hazards = Hazards::new(walls.clone()).blocked_when(Cycle::every(12), |_, _| {
+            flag.store(asked.fetch_add(1, Relaxed) >= patience, Relaxed);
+            false
+        });
+        let mut budget = Budget::default();
+        budget.cancel = Some(flag.clone());
+        let trip = hazards.trip(Pos::new(0, 0), Pos::new(98, 0)).unwrap().budget(budget);
+        assert_eq!(trip.time(), Err(SearchError::Cancelled));
+        assert!(asked.load(Relaxed) < patience + 5000);
+    }
 }
 
 #[test]
