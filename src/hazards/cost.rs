@@ -1,9 +1,10 @@
 //! About how long the parts of each method take. The unit is the time to sweep one word.
+//!
+//! Sweeps and spans ask a user's functions about as often, so that plays no part in the choice.
 
 use super::Hazards;
 use super::sheet::Steps;
-use super::timetable::{Stretch, TICKS};
-use super::visits::Visit;
+use super::timetable::Stretch;
 
 /// Beginning a tick of sweeps.
 const TICK: u64 = 192;
@@ -11,14 +12,12 @@ const TICK: u64 = 192;
 const SINGLES: u64 = 256;
 /// Moving a guard.
 const GUARD: u64 = 12;
-/// Asking a user's function about a cell of a sheet.
-pub(super) const ASK: u64 = 24;
 /// Trying a step from one cell in the general search.
 const STEP: u64 = 96;
 /// Trying a step from one cell with all the ticks of a stretch.
 const SPAN: u64 = 24;
 
-/// One tick of sweeps over this many words, but for the [questions](ASK) to the user's functions.
+/// One tick of sweeps over this many words.
 pub(super) fn of_sweep(hazards: &Hazards<'_>, words: usize) -> u64 {
     let singles = if hazards.has_singles() { SINGLES } else { 0 };
     (words as u64)
@@ -46,13 +45,12 @@ fn of_visit(hazards: &Hazards<'_>) -> u64 {
     SPAN * hazards.steps.len() as u64
 }
 
-/// All the visits to one cell, and the questions about it.
+/// All the visits to one cell.
 pub(super) fn of_cell(hazards: &Hazards<'_>) -> u64 {
-    let (stretches, ticks) = (Stretch::count(hazards.cycle()) as u64, hazards.cycle().last_tick());
-    let visits = if hazards.may_wait() { stretches } else { ticks / 2 + 1 };
-    let questions = stretches.saturating_mul(4).saturating_add(ticks / 2);
-    (visits.saturating_mul(of_visit(hazards)))
-        .saturating_add(questions.saturating_mul(ASK * hazards.tests.len() as u64))
+    let cycle = hazards.cycle();
+    let visits =
+        if hazards.may_wait() { Stretch::count(cycle) as u64 } else { cycle.last_tick() / 2 + 1 };
+    visits.saturating_mul(of_visit(hazards))
 }
 
 /// The work of a search by spans, beside what sweeps would have taken to come as far.
@@ -61,16 +59,12 @@ pub(super) struct Race {
     sweeps: u64,
     per_visit: u64,
     per_tick: u64,
-    /// For each tick of a visit, the questions that sweeps take longer over than spans.
-    per_arrival: u64,
 }
 
 impl Race {
-    /// The sweeps go through this many words, and the spans may fall behind by `allowance`.
-    pub fn new(hazards: &Hazards<'_>, words: usize, allowance: u64) -> Self {
-        let (per_visit, per_tick) = (of_visit(hazards), of_sweep(hazards, words));
-        let per_arrival = ASK / 2 * hazards.tests.len() as u64;
-        Self { spans: 0, sweeps: allowance, per_visit, per_tick, per_arrival }
+    /// The spans may fall behind by `allowance`.
+    pub fn new(hazards: &Hazards<'_>, per_tick: u64, allowance: u64) -> Self {
+        Self { spans: 0, sweeps: allowance, per_visit: of_visit(hazards), per_tick }
     }
 
     #[inline]
@@ -79,12 +73,8 @@ impl Race {
     }
 
     #[inline]
-    pub fn add_visits(&mut self, visits: &[Visit]) {
-        self.spans += self.per_visit * visits.len() as u64;
-        if self.per_arrival > 0 {
-            let arrivals: u32 = visits.iter().map(|visit| (visit.ticks & TICKS).count_ones()).sum();
-            self.sweeps = self.sweeps.saturating_add(self.per_arrival * u64::from(arrivals));
-        }
+    pub fn add_visits(&mut self, visits: usize) {
+        self.spans += self.per_visit * visits as u64;
     }
 
     #[inline]

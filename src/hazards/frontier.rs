@@ -21,6 +21,8 @@ use crate::search::{Clock, Frontier, Layer, Meter, Repeating, SearchError, Slice
 
 /// Every layer is kept until they take this many words.
 const KEPT_WORDS: usize = 1 << 19;
+/// Asking a user's function about a cell takes about as long as sweeping this many words.
+const ASK: u64 = 32;
 /// The work, in words, allowed to a search that nothing else would stop.
 const PATIENCE: u64 = 1 << 36;
 
@@ -43,7 +45,7 @@ pub(super) struct BitFrontier<'h> {
     kept: Option<Vec<u64>>,
     stride: u64,
     /// The work so far, in words.
-    pub work: u64,
+    work: u64,
     tick_cost: u64,
 }
 
@@ -167,8 +169,7 @@ impl<'h> BitFrontier<'h> {
             let next = &mut self.next[first..][..shape.words];
             for (test, cycle) in &hazards.tests {
                 for tick in [next_tick].into_iter().chain(hazards.free_on_entry.then_some(tick)) {
-                    self.work +=
-                        cost::ASK * test.remove_blocked(next, shape.height, cycle.fold(tick));
+                    self.work += ASK * test.remove_blocked(next, shape.height, cycle.fold(tick));
                 }
             }
         }

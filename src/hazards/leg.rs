@@ -58,9 +58,7 @@ impl Leg<'_> {
                 Err(error) => return Err(error),
             }
         }
-        // What functions add to a tick is not known beforehand.
-        let ticks = if hazards.tests.is_empty() { setup / tick } else { 0 };
-        match self.by_sweeps(meter, ticks.clamp(4, self.a_long_way()), bytes, setup) {
+        match self.by_sweeps(meter, bytes, setup) {
             Err(SearchError::OutOfMemory { .. }) if size > LARGE => self.only_cell_by_cell(meter),
             arrival => arrival,
         }
@@ -71,16 +69,16 @@ impl Leg<'_> {
         BitFrontier::size(&Shape::of(&self.hazards.walls), self.stops.len())
     }
 
-    /// The search by sweeps. After `ticks`, and then ever less often, it looks whether [`Spans`] would have
+    /// The search by sweeps. Ever less often, it looks whether [`Spans`] would have
     /// come as far for less, their `setup` included, and if so tries them. They take `bytes`, if they fit.
     fn by_sweeps(
         &self,
         meter: &mut Meter,
-        mut ticks: u64,
         mut bytes: Option<usize>,
         mut setup: u64,
     ) -> Result<Arrival, SearchError> {
-        let hazards = self.hazards;
+        let (hazards, per_tick) = (self.hazards, cost::of_sweep(self.hazards, self.size()));
+        let mut ticks = (setup / per_tick).clamp(4, self.a_long_way());
         let mut frontier = BitFrontier::new(hazards, self.starts, self.stops, self.traced);
         let mut clock = self.clock(Layer::of(frontier.at_goal(), false));
         let found = loop {
@@ -93,16 +91,19 @@ impl Leg<'_> {
             if self.is_walled_off(meter, ticks)? {
                 return Ok(None);
             }
+            let work = ticks.saturating_mul(per_tick);
             let visits = || frontier.explored().saturating_mul(cost::of_cell(hazards));
             if let Some(reserved) = bytes
-                && frontier.work > setup
-                && (frontier.work - setup) / 3 > visits() / 2
+                && work > setup
+                && (work - setup) / 3 > visits() / 2
             {
-                let race = Race::new(hazards, self.size(), cost::of_timetables(hazards, reserved));
+                let race = Race::new(hazards, per_tick, cost::of_timetables(hazards, reserved));
                 let (mut spans, mut trial) =
                     (Spans::new(self, reserved, race), meter.refunded(ticks));
                 match self.by_spans(&mut trial, &mut spans) {
-                    Ok(_) if spans.gave_way() => setup = 2 * spans.race.spans.max(frontier.work),
+                    Ok(_) if spans.gave_way() => {
+                        setup = spans.race.spans.max(work).saturating_mul(2)
+                    }
                     Err(SearchError::OutOfMemory { .. }) => bytes = None,
                     arrival => {
                         *meter = trial;

@@ -118,7 +118,7 @@ impl<'h> Spans<'h> {
         if is_at_goal {
             self.arrival = Some((self.covered + u64::from(turn.due.ilog2() - now), turn.at));
         } else {
-            self.race.add_visits(&visits[from..turn.at]);
+            self.race.add_visits(turn.at - from);
         }
         if is_at_goal || turn.at == visits.len() {
             let ((first, end), mut all) = (self.latest, 0);
