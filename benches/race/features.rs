@@ -130,6 +130,35 @@ fn on_rules(table: &mut Table, side: usize, grid: &Grid<u8>) {
     );
 }
 
+/// Counts the cells of every loop-free way from the end of `route` to the bottom right.
+fn all_ways(grid: &Grid<u8>, route: &mut Vec<Pos>) -> u64 {
+    let at = route[route.len() - 1];
+    if at == grid.bottom_right() {
+        return black_box(route.clone()).len() as u64;
+    }
+    let mut cells = 0;
+    for to in Dir::ALL.map(|dir| at + dir) {
+        if is_open(grid, to) && !route.contains(&to) {
+            route.push(to);
+            cells += all_ways(grid, route);
+            route.pop();
+        }
+    }
+    cells
+}
+
+fn backtracking(table: &mut Table) {
+    let grid = Grid::new(5, 5, b'.');
+    let world = Terrain(&grid, grid.bottom_right());
+    let ways = || Search::new(&world, CORNER).solutions(|_, _| false);
+    table.race(
+        "`solutions` 5²",
+        1,
+        &mut || ways().map(|way| way.unwrap().states().len() as u64).sum(),
+        &mut [("hand-written", &mut || all_ways(&grid, &mut vec![CORNER]))],
+    );
+}
+
 fn analyses(table: &mut Table, side: usize, grid: &Grid<u8>) {
     let (world, start) = (Crossing::<true>(grid), (CORNER, Dir::Right));
     let theirs = &mut || {
@@ -192,6 +221,7 @@ pub fn race(table: &mut Table) {
     for side in [140, 443] {
         analyses(table, side, &maps::scattered(&mut Rng::with_seed(side as u64), side, 20));
     }
+    backtracking(table);
     table.mean("other features", &[1.0, 1.0]);
 }
 

@@ -115,5 +115,6 @@ pub fn race(table: &mut Table) {
     race_one(table, "`blocked_when`", &open, Level::scheduled, straight);
     let mazes = levels(201, |rng, side| maps::maze(rng, side, 1));
     race_one(table, "patrols in a maze", &mazes, Level::guarded, straight);
+    race_one(table, "`blocked_when` in a maze", &mazes, Level::scheduled, straight);
     table.mean("other hazards", &[1.0]);
 }

@@ -173,6 +173,25 @@ fn count_patches(grid: &Grid<u8>) -> Option<u64> {
     Some(count)
 }
 
+/// The size of the top left region, where opposite edges are joined.
+fn flood_round(grid: &Grid<u8>) -> Option<u64> {
+    let (side, mut stack, mut size) = (grid.rows(), vec![(0, 0)], 0);
+    let mut is_shut: Vec<bool> = grid.cells().iter().map(|&cell| cell == b'#').collect();
+    let back = |at: usize| if at == 0 { side - 1 } else { at - 1 };
+    let on = |at: usize| if at == side - 1 { 0 } else { at + 1 };
+    is_shut[0] = true;
+    while let Some((row, col)) = stack.pop() {
+        size += 1;
+        for (row, col) in [(back(row), col), (row, on(col)), (on(row), col), (row, back(col))] {
+            if !is_shut[row * side + col] {
+                is_shut[row * side + col] = true;
+                stack.push((row, col));
+            }
+        }
+    }
+    Some(size)
+}
+
 pub fn maps(table: &mut Table) {
     type Answer<'a> = &'a dyn Fn(&Grid<u8>) -> Option<u64>;
     let mut race = |name: &str, grids: &[Grid<u8>], ours: Answer<'_>, theirs: Answer<'_>| {
@@ -189,11 +208,20 @@ pub fn maps(table: &mut Table) {
     let across = |map: Map<'_>, grid: &Grid<u8>| map.distance(CORNER, grid.bottom_right()).unwrap();
     let field = |grid: &Grid<u8>| Map::new(grid, |_| true);
 
+    let terrain = several(200, 200_000, |rng| maps::scattered(rng, 200, 20));
     race(
         "distance map, eight ways",
-        &several(200, 200_000, |rng| maps::scattered(rng, 200, 20)),
+        &terrain,
         &|grid| far(Map::new(grid, |&cell| cell != b'#').eight_ways().cut_corners(), grid),
         &|grid| queue_distances(grid, Offset::KING, |_, _| true),
+    );
+    race(
+        "flood fill, wrapping",
+        &terrain,
+        &|grid| {
+            Some(Map::new(grid, |&cell| cell != b'#').wrapping().flood(CORNER).unwrap().len() as u64)
+        },
+        &flood_round,
     );
     let heights = several(200, 200_000, |rng| maps::costs(rng, 200));
     let climbs = |from: u8, to: u8| to <= from + 6;
