@@ -231,10 +231,6 @@ impl<'h> BitFrontier<'h> {
     pub fn trace(mut self, clock: &Clock, meter: &mut Meter) -> Result<Vec<Pos>, SearchError> {
         let (kept, size) = (self.kept.take().unwrap_or_default(), self.now.len());
         let (mut sheet, mut elapsed) = (self.stops.len() - 1, clock.elapsed());
-        // The cells, and then the steps between them.
-        let bytes =
-            usize::try_from(elapsed).unwrap_or(usize::MAX).saturating_mul(2 * size_of::<Pos>());
-        meter.check(bytes)?;
         let mut route = vec![self.stops[sheet]; elapsed as usize + 1];
         let mut between = Vec::new();
         while elapsed > 0 {

@@ -40,7 +40,8 @@ struct Credit {
 impl Leg<'_> {
     /// Each method goes on until another looks quicker.
     pub fn search(&self, meter: &mut Meter) -> Result<Arrival, SearchError> {
-        let (hazards, size) = (self.hazards, self.size());
+        let hazards = self.hazards;
+        let size = BitFrontier::size(&Shape::of(&hazards.walls), self.stops.len());
         // Where the sheets do not fit, there is no choice.
         if meter.check(size.saturating_mul(6 * 8)).is_err() {
             return self.only_cell_by_cell(meter);
@@ -58,15 +59,10 @@ impl Leg<'_> {
                 Err(error) => return Err(error),
             }
         }
-        match self.by_sweeps(meter, bytes, setup) {
+        match self.by_sweeps(meter, tick, bytes, setup) {
             Err(SearchError::OutOfMemory { .. }) if size > LARGE => self.only_cell_by_cell(meter),
             arrival => arrival,
         }
-    }
-
-    /// The words in a layer of sweeps.
-    fn size(&self) -> usize {
-        BitFrontier::size(&Shape::of(&self.hazards.walls), self.stops.len())
     }
 
     /// The search by sweeps. Ever less often, it looks whether [`Spans`] would have
@@ -74,10 +70,11 @@ impl Leg<'_> {
     fn by_sweeps(
         &self,
         meter: &mut Meter,
+        per_tick: u64,
         mut bytes: Option<usize>,
         mut setup: u64,
     ) -> Result<Arrival, SearchError> {
-        let (hazards, per_tick) = (self.hazards, cost::of_sweep(self.hazards, self.size()));
+        let hazards = self.hazards;
         let mut ticks = (setup / per_tick).clamp(4, self.a_long_way());
         let mut frontier = BitFrontier::new(hazards, self.starts, self.stops, self.traced);
         let mut clock = self.clock(Layer::of(frontier.at_goal(), false));
@@ -112,8 +109,25 @@ impl Leg<'_> {
                 }
             }
         };
-        let cells = if found && self.traced { frontier.trace(&clock, meter)? } else { Vec::new() };
-        Ok(found.then_some((clock.elapsed(), cells)))
+        self.arrival(meter, found.then_some(clock.elapsed()), |meter| frontier.trace(&clock, meter))
+    }
+
+    /// The arrival after these ticks, if any, with its cells if they are wanted and fit the memory.
+    fn arrival(
+        &self,
+        meter: &mut Meter,
+        ticks: Option<u64>,
+        trace: impl FnOnce(&mut Meter) -> Result<Vec<Pos>, SearchError>,
+    ) -> Result<Arrival, SearchError> {
+        let Some(ticks) = ticks else { return Ok(None) };
+        if !self.traced {
+            return Ok(Some((ticks, Vec::new())));
+        }
+        // The cells, and then the steps between them.
+        meter.check(
+            usize::try_from(ticks).unwrap_or(usize::MAX).saturating_mul(2 * size_of::<Pos>()),
+        )?;
+        Ok(Some((ticks, trace(meter)?)))
     }
 
     fn only_cell_by_cell(&self, meter: &mut Meter) -> Result<Arrival, SearchError> {
@@ -128,8 +142,7 @@ impl Leg<'_> {
     fn by_spans(&self, meter: &mut Meter, spans: &mut Spans<'_>) -> Result<Arrival, SearchError> {
         let mut clock = self.clock(Layer::Open);
         let found = meter.drive(|slice| clock.drive(spans, slice))?;
-        let cells = if found && self.traced { spans.trace(meter)? } else { Vec::new() };
-        Ok(found.then_some((clock.elapsed(), cells)))
+        self.arrival(meter, found.then_some(clock.elapsed()), |_| Ok(spans.trace()))
     }
 
     /// The ticks after which it is worth asking whether the leg [is walled off](Self::is_walled_off).

@@ -11,7 +11,7 @@ use super::leg::Leg;
 use super::timetable::{Floor, Stretch, TICKS, Timetable};
 use super::visits::{Turn, Visit, Visitor};
 use crate::grid::Pos;
-use crate::search::{Clock, Frontier, Layer, Meter, SearchError, Slice, can_allocate};
+use crate::search::{Clock, Frontier, Layer, SearchError, Slice, can_allocate};
 
 /// How many steps are tried between two looks at the budget.
 const SLICE: usize = 1 << 14;
@@ -145,10 +145,8 @@ impl<'h> Spans<'h> {
     }
 
     /// The cells of a route to the goal, which has been reached after at least one tick.
-    pub fn trace(&self, meter: &mut Meter) -> Result<Vec<Pos>, SearchError> {
+    pub fn trace(&self) -> Vec<Pos> {
         let (ticks, mut at) = self.arrival.unwrap_or_default();
-        // The cells, and then the steps between them.
-        meter.check((ticks as usize).saturating_mul(2 * size_of::<Pos>()))?;
         let mut route = Vec::with_capacity(ticks as usize + 1);
         let mut bit = self.visits[at].ticks.trailing_zeros();
         route.push(self.floor.pos(self.visits[at].word));
@@ -160,7 +158,7 @@ impl<'h> Spans<'h> {
             }
             if visit.after as usize == at {
                 route.reverse();
-                return Ok(route);
+                return route;
             }
             at = visit.after as usize;
             let before = self.visits[at];

@@ -26,7 +26,7 @@ pub(super) struct Visit {
 }
 
 /// How far the visits have been followed.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Turn {
     pub at: usize,
     /// The bit of the tick in hand, and the first visit that is left for the next.

@@ -302,12 +302,16 @@ fn without_a_cycle_walls_still_prove_and_budgets_still_end() {
     );
 }
 
+/// Walls that leave one way, to and fro along every other row.
+fn winding(rows: usize, cols: usize) -> BitGrid {
+    BitGrid::from_fn(rows, cols, |pos| {
+        pos.row % 2 == 1 && pos.col != if pos.row % 4 == 1 { cols as i32 - 1 } else { 0 }
+    })
+}
+
 #[test]
 fn a_long_winding_way_on_a_large_board() {
-    let walls = BitGrid::from_fn(199, 200, |pos| {
-        pos.row % 2 == 1 && pos.col != if pos.row % 4 == 1 { 199 } else { 0 }
-    });
-    let (hazards, start) = (Hazards::new(walls), Pos::new(0, 0));
+    let (hazards, start) = (Hazards::new(winding(199, 200)), Pos::new(0, 0));
     assert_eq!(
         hazards.trip(start, Pos::new(198, 0)).unwrap().route().unwrap().unwrap().len(),
         100 * 199 + 198
@@ -327,12 +331,9 @@ fn a_route_that_fits_the_memory_by_any_method_is_found() {
 
 #[test]
 fn a_cancelled_trip_ends_at_once_by_any_method() {
-    let walls = BitGrid::from_fn(99, 100, |pos| {
-        pos.row % 2 == 1 && pos.col != if pos.row % 4 == 1 { 99 } else { 0 }
-    });
     for patience in [100, 3000, 20_000, 40_000] {
         let (asked, flag) = (AtomicU64::new(0), Arc::new(AtomicBool::new(false)));
-        let hazards = Hazards::new(walls.clone()).blocked_when(Cycle::every(12), |_, _| {
+        let hazards = Hazards::new(winding(99, 100)).blocked_when(Cycle::every(12), |_, _| {
             flag.store(asked.fetch_add(1, Relaxed) >= patience, Relaxed);
             false
         });
