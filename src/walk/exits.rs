@@ -8,6 +8,9 @@
 //! v   v      Which steps remain is worked out for 64 cells at a time, and kept in a byte for each.
 //! c   d      The search then takes no branch on the map's content.
 //! ```
+//!
+//! Where the map wraps, no turn is left to a step across an edge, and the cells on each edge have strides
+//! of their own.
 
 use std::convert::identity;
 use std::hint::{black_box, select_unpredictable};
@@ -46,6 +49,56 @@ const ONWARD: [[u8; 4]; 256] = {
     table
 };
 
+/// The directions in each set of steps, and then 4 for none.
+const LISTED: [[u32; 4]; 16] = {
+    let (mut table, mut steps) = ([[4; 4]; 16], 0);
+    while steps < 16 {
+        let (mut rest, mut at) = (steps as u8, 0);
+        while rest != 0 {
+            table[steps][at] = rest.trailing_zeros();
+            (rest, at) = (rest & (rest - 1), at + 1);
+        }
+        steps += 1;
+    }
+    table
+};
+
+/// For each set of steps, what they add to four times a cell's number. That gives a queue's entry: four
+/// times the cell that the step leads to, plus its direction.
+type Entries = [[u32; 4]; 16];
+
+/// Adds to every entry for a step this way. What fills a list stays 0, because it is read too.
+#[inline]
+fn add_to(entries: &mut Entries, dir: Dir, more: u32) {
+    for (entry, &listed) in entries.as_flattened_mut().iter_mut().zip(LISTED.as_flattened()) {
+        *entry = entry.wrapping_add(if listed == dir as u32 { more } else { 0 });
+    }
+}
+
+/// Four times what a step adds to a cell's number, if these are what a step down and a step right add.
+#[inline]
+fn stride(dir: Dir, down: usize, right: usize) -> u32 {
+    let Offset { row, col } = dir.offset();
+    (4 * (i64::from(row) * down as i64 + i64::from(col) * right as i64)) as u32
+}
+
+/// The byte of a cell with these legal steps, where every turn remains. That is never wrong.
+#[inline]
+fn with_turns(steps: u8) -> u8 {
+    steps | ((steps >> 1 & 1 | steps >> 2 & 2) * 0b0101_0000)
+}
+
+/// The cell that lies this way from `pos`, if the step to it, or else the step back from it, is legal.
+#[inline(always)]
+fn beyond(ground: &Ground<'_>, pos: Pos, dir: Dir, is_backward: bool) -> Option<Pos> {
+    if !is_backward {
+        return ground.step(pos, dir.into());
+    }
+    let from = ground.shifted(pos, dir.into(), 1);
+    (ground.open.contains(from) && ground.step(from, dir.opposite().into()).is_some())
+        .then_some(from)
+}
+
 /// The steps out of each cell, forwards or backwards.
 #[derive(Clone, Debug)]
 pub(super) struct Exits {
@@ -53,9 +106,10 @@ pub(super) struct Exits {
     is_backward: bool,
     /// The cells that have been opened or closed since the last search.
     changed: Vec<Pos>,
-    /// For each set of steps, what they add to four times a cell's number. That gives a queue's entry: four
-    /// times the cell that the step leads to, plus its direction.
-    entries: [[u32; 4]; 16],
+    /// Where the map wraps, the steps that cross an edge from each cell. Otherwise it is empty.
+    crossings: Vec<u8>,
+    /// By those steps.
+    entries: Vec<Entries>,
 }
 
 /// For each cell, four times its distance plus the direction in which the search entered it. A source holds
@@ -72,7 +126,8 @@ impl Spread {
     /// The cell that a reached cell was reached from. `None` at a source.
     #[inline]
     pub fn before(&self, pos: Pos) -> Option<Pos> {
-        (self.0[pos] >= 4).then(|| pos - Dir::ALL[self.0[pos] as usize % 4])
+        let before = (self.0[pos] >= 4).then(|| pos - Dir::ALL[self.0[pos] as usize % 4])?;
+        Some(self.0.wrap(before))
     }
 
     /// The nearest of these cells that has been reached, and its distance.
@@ -86,7 +141,7 @@ impl Spread {
 }
 
 impl Exits {
-    /// For a map of four ways that does not wrap.
+    /// For a map of four ways.
     pub fn new(ground: &Ground<'_>, is_backward: bool) -> Self {
         let (rows, cols, strips) = (ground.open.rows(), ground.open.cols(), ground.open.strips());
         // The legal steps of three rows in turn, and two words of none round each way of each.
@@ -121,12 +176,48 @@ impl Exits {
             }
             bytes.truncate(row * cols);
         }
-        let strides = [cols.wrapping_neg(), 1, cols, usize::MAX].map(|stride| stride as u32);
-        let entries = std::array::from_fn(|steps| {
-            let mut dirs = (0..4).filter(|dir| steps >> dir & 1 == 1);
-            [(); 4].map(|()| dirs.next().map_or(0, |dir| strides[dir] << 2 | dir as u32))
-        });
-        Self { bytes, is_backward, changed: Vec::new(), entries }
+        let (changed, crossings) = Default::default();
+        let mut entries = vec![Entries::default()];
+        for dir in Dir::ALL {
+            add_to(&mut entries[0], dir, stride(dir, cols, 1) | dir as u32);
+        }
+        let mut exits = Self { bytes, is_backward, changed, crossings, entries };
+        if ground.wraps {
+            exits.join_edges(ground);
+        }
+        exits
+    }
+
+    /// Adds the steps across the edges.
+    fn join_edges(&mut self, ground: &Ground<'_>) {
+        let (rows, cols) = (ground.open.rows(), ground.open.cols());
+        self.crossings = vec![0; rows * cols];
+        self.entries.reserve(15);
+        for dir in Dir::ALL {
+            self.entries.extend_from_within(..);
+            let back = stride(dir.opposite(), rows * cols, cols);
+            self.entries[1 << dir as u8..]
+                .iter_mut()
+                .for_each(|entries| add_to(entries, dir, back));
+        }
+        let mut join = identity(
+            #[inline(always)]
+            |row: usize, col: usize, dir: Dir| {
+                let (pos, cell) = (Pos::at(row, col), row * cols + col);
+                let is_legal = ground.open.contains(pos)
+                    && beyond(ground, pos, dir, self.is_backward).is_some();
+                self.crossings[cell] |= 1 << dir as u8;
+                self.bytes[cell] |= with_turns(u8::from(is_legal) << dir as u8);
+            },
+        );
+        for col in (0..cols).take_while(|_| rows > 0) {
+            join(0, col, Dir::Up);
+            join(rows - 1, col, Dir::Down);
+        }
+        for row in (0..rows).take_while(|_| cols > 0) {
+            join(row, 0, Dir::Left);
+            join(row, cols - 1, Dir::Right);
+        }
     }
 
     /// Notes that a cell has been opened or closed. `false` once starting afresh would be quicker.
@@ -135,17 +226,15 @@ impl Exits {
         self.changed.len() <= self.bytes.len() / 64
     }
 
-    /// Finds the steps round a changed cell again. There every legal turn remains, which is never wrong.
+    /// Finds the steps round a changed cell again.
     fn mend(&mut self, ground: &Ground<'_>, changed: Pos) {
-        let near = Offset::KING.into_iter().chain([Offset::STAY]).map(|step| changed + step);
-        for pos in near.filter(|pos| ground.open.get(pos).is_some()) {
-            let [up, right, down, left] = Dir::ALL.map(|dir| {
-                let (from, dir) =
-                    if self.is_backward { (pos + dir, dir.opposite()) } else { (pos, dir) };
-                u8::from(ground.open.contains(from) && ground.step(from, dir.into()).is_some())
-            });
-            self.bytes[pos.row as usize * ground.open.cols() + pos.col as usize] =
-                up | right << 1 | down << 2 | left << 3 | ((right | left << 1) * 0b0101_0000);
+        let steps = Offset::KING.into_iter().chain([Offset::STAY]);
+        let near = steps.map(|step| ground.shifted(changed, step, 1));
+        for pos in near.filter(|&pos| ground.open.contains(pos)) {
+            let step = |dir: Dir| {
+                u8::from(beyond(ground, pos, dir, self.is_backward).is_some()) << dir as u8
+            };
+            self.bytes[ground.cell(pos)] = with_turns(Dir::ALL.map(step).iter().sum());
         }
     }
 
@@ -163,15 +252,11 @@ impl Exits {
         let mut queue = Vec::with_capacity(8 * BATCH);
         for &source in sources {
             if std::mem::replace(&mut spread.0[source], 1) == 0 {
-                let mut enter = |to: Pos, _| {
-                    let dir = Dir::ALL.into_iter().position(|dir| source + dir == to);
-                    let cell = to.row as usize * ground.open.cols() + to.col as usize;
-                    queue.extend(dir.map(|dir| (4 * cell + dir) as u32));
-                };
-                match BACKWARD {
-                    true => ground.backward(source, &mut enter),
-                    false => ground.onward(source, &mut enter),
-                }
+                queue.extend(Dir::ALL.into_iter().filter_map(|dir| {
+                    Some(
+                        4 * ground.cell(beyond(ground, source, dir, BACKWARD)?) as u32 + dir as u32,
+                    )
+                }));
             }
         }
         let mut front = Front { next: 0, layer_end: queue.len(), len: queue.len(), cost: 4 };
@@ -189,10 +274,13 @@ impl Exits {
                 front = Front { next: 0, layer_end: layer_end - next, len: len - next, cost };
             }
             queue.resize(queue.len().max(front.len + 3 * BATCH + ROOM), 0);
-            front = match front.layer_end - front.next {
-                WIDE.. => self.try_wide(front, &mut queue, spread.0.cells_mut()),
-                _ => self.try_narrow(front, &mut queue, spread.0.cells_mut()),
+            let try_steps = match (front.layer_end - front.next, ground.wraps) {
+                (WIDE.., false) => Self::try_wide::<false>,
+                (WIDE.., true) => Self::try_wide::<true>,
+                (_, false) => Self::try_narrow::<false>,
+                (_, true) => Self::try_narrow::<true>,
             };
+            front = try_steps(self, front, &mut queue, spread.0.cells_mut());
             unseen += BATCH;
         }
         spread
@@ -200,12 +288,18 @@ impl Exits {
 
     /// Tries whole groups of the layer in hand.
     #[inline(never)]
-    fn try_wide(&self, front: Front, queue: &mut [u32], cells: &mut [u32]) -> Front {
+    fn try_wide<const WRAPS: bool>(
+        &self,
+        front: Front,
+        queue: &mut [u32],
+        cells: &mut [u32],
+    ) -> Front {
         let (old, new) = queue.split_at_mut(front.len);
         let groups = old[front.next..front.layer_end.min(front.next + BATCH)].as_chunks().0;
-        let (bytes, never, mut added) = (&self.bytes[..cells.len()], black_box(usize::MAX), 0);
+        let (tables, never, mut added) =
+            (self.tables::<WRAPS>(cells.len()), black_box(usize::MAX), 0);
         for &group in groups {
-            added += self.try_group(group, GROUP, front.cost, bytes, cells, &mut new[added..]);
+            added += tables.try_group(group, GROUP, front.cost, cells, &mut new[added..]);
             keep_branch_free(added, never);
         }
         Front { next: front.next + GROUP * groups.len(), len: front.len + added, ..front }
@@ -213,9 +307,14 @@ impl Exits {
 
     /// Tries the next steps, from layer to layer until one is wide.
     #[inline(never)]
-    fn try_narrow(&self, front: Front, queue: &mut [u32], cells: &mut [u32]) -> Front {
+    fn try_narrow<const WRAPS: bool>(
+        &self,
+        front: Front,
+        queue: &mut [u32],
+        cells: &mut [u32],
+    ) -> Front {
         let Front { mut next, mut layer_end, mut len, mut cost } = front;
-        let (bytes, never) = (&self.bytes[..cells.len()], black_box(usize::MAX));
+        let (tables, never) = (self.tables::<WRAPS>(cells.len()), black_box(usize::MAX));
         for _ in 0..BATCH / GROUP {
             let is_new_layer = next == layer_end;
             layer_end = select_unpredictable(is_new_layer, len, layer_end);
@@ -224,23 +323,42 @@ impl Exits {
             else {
                 break;
             };
-            len += self.try_group(group, left, cost, bytes, cells, &mut queue[len..]);
+            len += tables.try_group(group, left, cost, cells, &mut queue[len..]);
             next += left.min(GROUP);
             keep_branch_free(next, never);
         }
         Front { next, layer_end, len, cost }
     }
 
+    #[inline(always)]
+    fn tables<const WRAPS: bool>(&self, cells: usize) -> Tables<'_, WRAPS> {
+        let (crossings, entries) = if WRAPS { (cells, 16) } else { (0, 1) };
+        Tables {
+            bytes: &self.bytes[..cells],
+            crossings: &self.crossings[..crossings],
+            entries: &self.entries[..entries],
+        }
+    }
+}
+
+/// The tables of [`Exits`], with lengths that the compiler knows.
+#[derive(Clone, Copy)]
+struct Tables<'a, const WRAPS: bool> {
+    bytes: &'a [u8],
+    crossings: &'a [u8],
+    entries: &'a [Entries],
+}
+
+impl<const WRAPS: bool> Tables<'_, WRAPS> {
     /// Tries the first `count` steps of a group, puts those that follow in `room`, and tells how many.
     ///
     /// All is read before anything is queued, as a read may wait until each earlier write has its place.
     #[inline(always)]
     fn try_group(
-        &self,
+        self,
         group: [u32; GROUP],
         count: usize,
         cost: u32,
-        bytes: &[u8],
         cells: &mut [u32],
         room: &mut [u32],
     ) -> usize {
@@ -248,12 +366,14 @@ impl Exits {
         for (at, entry) in group.into_iter().enumerate() {
             let (cell, dir) = (entry as usize / 4, entry % 4);
             let is_fresh = cells[cell] | u32::from(at >= count) == 0;
-            let steps = ONWARD[usize::from(bytes[cell])][dir as usize];
+            let steps = ONWARD[usize::from(self.bytes[cell])][dir as usize];
             cells[cell] = select_unpredictable(is_fresh, cost | dir, cells[cell]);
             onward[at] = select_unpredictable(is_fresh, usize::from(steps), 0);
         }
         for (entry, steps) in group.into_iter().zip(onward) {
-            let entries = self.entries[steps / 16].map(|step| step.wrapping_add(entry & !3));
+            let crossing = if WRAPS { self.crossings[entry as usize / 4] % 16 } else { 0 };
+            let entries = self.entries[usize::from(crossing)][steps / 16]
+                .map(|step| step.wrapping_add(entry & !3));
             room[added..][..4].copy_from_slice(&entries);
             added += steps % 4;
         }

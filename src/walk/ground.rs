@@ -71,6 +71,12 @@ impl Ground<'_> {
         self.open.rows() * self.open.cols()
     }
 
+    /// The number of a cell on the map, row by row.
+    #[inline]
+    pub fn cell(&self, pos: Pos) -> usize {
+        pos.row as usize * self.open.cols() + pos.col as usize
+    }
+
     /// Whether the open cells alone say which steps are legal, and each can be taken back.
     #[inline]
     pub fn is_plain(&self) -> bool {
@@ -93,9 +99,9 @@ impl Ground<'_> {
         self.weights.is_none() && self.step_cost.is_none() && !self.by_length
     }
 
-    /// Whether the steps are the four ways at cost 1, and none crosses an edge.
+    /// Whether the steps are the four ways at cost 1.
     pub fn has_plain_steps(&self) -> bool {
-        self.ways == Ways::Four && self.is_unit() && !self.wraps
+        self.ways == Ways::Four && self.is_unit()
     }
 
     /// Whether it takes more than an open cell at its end, on the map, to make a step legal.

@@ -79,8 +79,9 @@ pub(super) struct Prepared {
 /// A query costs what it touches. The first on each thread also prepares up to a byte a cell for
 /// four ways (in a maze, four more for each fork and dead end reached), or about twenty with
 /// weights or other steps, and as much again for `route_where`. A four-way distance map takes five,
-/// of which the map keeps one. Once searching for a goal that cannot be reached has cost about as
-/// much as finding the map's regions, they are found, and such goals are then rejected at once.
+/// of which the map keeps one; if the map wraps, it or a route takes up to seven, and three are kept.
+/// Once searching for a goal that cannot be reached has cost about as much as finding the map's
+/// regions, they are found, and such goals are then rejected at once.
 ///
 /// ```
 /// use gridseek::{Grid, walk::Map};

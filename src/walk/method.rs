@@ -17,6 +17,9 @@ use super::weighted::{Weighted, are_small};
 use super::{Cost, Distances, Map, OCTILE_UNIT, WalkError};
 use crate::grid::Pos;
 
+/// On a map of up to this many cells, spreading takes no longer than a few steps on the plane.
+const SMALL: usize = 1 << 10;
+
 /// What ends a search.
 pub(super) enum Aim<'a> {
     Cells(&'a [Pos]),
@@ -38,7 +41,7 @@ impl<const BACKWARD: bool> Terrain for Steps<'_, BACKWARD> {
 
 impl<C: Cost> Map<'_, C> {
     fn fits_tiles(&self) -> bool {
-        self.ground.has_plain_steps() && self.ground.passable.is_none()
+        self.ground.has_plain_steps() && self.ground.is_plain()
     }
 
     pub(super) fn with_tiles<A>(&self, work: impl FnOnce(&mut Tiles) -> A) -> A {
@@ -62,7 +65,9 @@ impl<C: Cost> Map<'_, C> {
     pub(super) fn patience_on_plane(&self) -> usize {
         match self.ground.area() {
             _ if !self.ground.has_plain_steps() => usize::MAX,
-            area if self.is_maze() => area / 256 + 32,
+            ..=SMALL => 0,
+            // Neither lets a search head for its goal.
+            area if self.ground.wraps || self.is_maze() => area / 256 + 32,
             area => area / 12 + 256,
         }
     }
@@ -210,10 +215,10 @@ impl<C: Cost> Map<'_, C> {
     ) -> Option<(Found, usize)> {
         let ground = &self.ground;
         let needs_order = matches!(aim, Aim::Test(_)) && !ground.is_unit();
-        if self.jumps_to(aim) || needs_order || !Layout::suits(ground) {
+        let patience = if let Aim::Cells(_) = aim { self.patience_on_plane() } else { usize::MAX };
+        if self.jumps_to(aim) || needs_order || patience == 0 || !Layout::suits(ground) {
             return None;
         }
-        let patience = if let Aim::Cells(_) = aim { self.patience_on_plane() } else { usize::MAX };
         let work = |plane: &mut Plane| {
             let end = match aim {
                 Aim::Test(test) => Ok(plane.ripple::<false>(ground, starts, |plane, place, _| {
@@ -222,9 +227,11 @@ impl<C: Cost> Map<'_, C> {
                 Aim::Cells(cells) => {
                     let goals = Goals::new(cells, ground.least_costs());
                     if ground.is_unit() && ground.least_costs() == (0, 0) {
-                        Ok(plane.ripple::<false>(ground, starts, |plane, place, _| {
+                        let end = plane.ripple::<false>(ground, starts, |plane, place, _| {
                             goals.contains(plane.layout.pos(place))
-                        }))
+                                || plane.reached.len() > patience
+                        });
+                        Ok(end.filter(|&(end, _)| goals.contains(end)))
                     } else {
                         plane.keep_costs()?;
                         let mut is_hopeless = self.doubt(4, starts, cells);

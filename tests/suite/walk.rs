@@ -323,6 +323,20 @@ fn every_mix_of_rules_agrees_with_the_reference() {
 }
 
 #[test]
+fn four_ways_round_the_edges_agree_with_the_reference() {
+    for_seeds(400, |rng| {
+        let mut rules = Rules::random(rng, true);
+        (rules.steps, rules.octile, rules.wraps) = (Offset::ORTHOGONAL.to_vec(), false, true);
+        if rng.u8(..4) == 0 {
+            rules.open = burrow(rng);
+        }
+        rules.slopes = rng.bool().then(|| rules.open.map(|_| rng.u8(..3)));
+        let map = rules.build(Map::new(&rules.open, |&open| open));
+        check_queries(rng, rules, map, |cost| cost as f64);
+    });
+}
+
+#[test]
 fn slopes_on_wide_maps_agree_with_the_reference() {
     for_seeds(120, |rng| {
         let (rows, cols) =
