@@ -30,6 +30,7 @@ mod recent;
 mod replay;
 mod run;
 mod screen;
+mod seen;
 mod slot_set;
 mod solution;
 mod store;

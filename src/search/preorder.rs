@@ -5,21 +5,28 @@ use std::hash::Hash;
 use std::task::Poll;
 
 use super::heap::stack_heap_bytes;
+use super::link::Stored;
 use super::mark::NumberedFirst;
-use super::store::{Found, Store};
+use super::seen::{InTable, Seen};
+use super::store::Store;
 use super::{NONE, Search, SearchError, Slice, Visit};
 use crate::rules::Rules;
 
 pub(super) struct Preorder<S> {
     pub store: Store<S, u32, NumberedFirst>,
+    ahead: Ahead<S>,
+    /// The next state to hand out.
+    next: usize,
+}
+
+/// Where the walk has got to.
+struct Ahead<S> {
     /// States with their parents and depths.
     stack: Vec<(S, u32, u32)>,
     /// The depths of the last few stored states.
     depths: Vec<u32>,
     /// The depth of the last stored state, until it is expanded.
     unexpanded: Option<u32>,
-    /// The next state to hand out.
-    next: usize,
 }
 
 impl<S: Clone + Eq + Hash> Preorder<S> {
@@ -27,7 +34,7 @@ impl<S: Clone + Eq + Hash> Preorder<S> {
         let mut store = Store::default();
         store.reset(search.first_slot(&search.rules));
         let stack = search.starts().rev().map(|start| (start.clone(), NONE, 0)).collect();
-        Self { store, stack, depths: Vec::new(), unexpanded: None, next: 0 }
+        Self { store, ahead: Ahead { stack, depths: Vec::new(), unexpanded: None }, next: 0 }
     }
 
     #[inline]
@@ -39,9 +46,10 @@ impl<S: Clone + Eq + Hash> Preorder<S> {
         if self.next == self.store.len() && self.run_ahead(rules, slice)?.is_pending() {
             return Ok(Poll::Pending);
         }
+        let depths = &self.ahead.depths;
         let visit = self.store.states.get(self.next).map(|state| Visit {
             state: state.clone(),
-            distance: self.depths[self.depths.len() - (self.store.len() - self.next)].into(),
+            distance: depths[depths.len() - (self.store.len() - self.next)].into(),
         });
         self.next += 1;
         Ok(Poll::Ready(visit))
@@ -54,48 +62,71 @@ impl<S: Clone + Eq + Hash> Preorder<S> {
         rules: &impl Rules<S>,
         slice: &mut Slice,
     ) -> Result<Poll<()>, SearchError> {
-        let Self { store, stack, depths, .. } = self;
+        let Self { store, ahead, .. } = self;
+        let stack = &ahead.stack;
         let owned = stack_heap_bytes(stack.iter().rev().map(|top| &top.0), stack.len());
         let stacked = 2 * stack.len() * size_of::<(S, u32, u32)>() + owned;
         slice.afford(stacked + store.bytes())?;
         if !slice.holding(stacked, |slice| store.upkeep(slice, rules))?
-            || self.unexpanded.is_some() && slice.left == 0
+            || ahead.unexpanded.is_some() && slice.left == 0
         {
             return Ok(Poll::Pending);
         }
-        let mut latest = self.unexpanded;
+        let most = store.room().min(store.len() / 4).clamp(1, 256);
+        let Store { states, links, index, .. } = store;
+        // Debug builds go by the store, which checks slots.
+        if index.dense || index.is_bare() || cfg!(debug_assertions) {
+            ahead.walk(store, rules, most, &mut slice.left);
+        } else {
+            let (hash, buckets) = (index.hasher(rules), index.table.buckets_mut());
+            ahead.walk(InTable { buckets, hash, states, links }, rules, most, &mut slice.left);
+        }
+        Ok(Poll::Ready(()))
+    }
+}
+
+impl<S: Eq> Ahead<S> {
+    /// Enters up to `most` states, with the expansions that are `left`. It stops once the stack should be
+    /// weighed again.
+    #[inline(never)]
+    fn walk(&mut self, mut seen: impl Seen<S>, rules: &impl Rules<S>, most: usize, left: &mut u64) {
+        let Self { stack, depths, unexpanded } = self;
+        let weigh_at = stack.len() + 256;
         depths.clear();
-        let (most, weigh_at) = (store.room().min(store.len() / 4).clamp(1, 256), stack.len() + 256);
         loop {
-            if let Some(depth) = latest {
-                let (at, below) = (store.len() - 1, stack.len());
-                let undone = store.states.get(store.links[at] as usize);
+            // The first successor's turn comes at once, so it stays off the stack.
+            let mut first = None;
+            if let Some(depth) = unexpanded.take() {
+                let Stored { states, links } = seen.stored();
+                let (at, below) = (states.len() - 1, stack.len());
+                let undone = states.get(links[at] as usize);
                 rules.expand(
-                    &store.states[at],
+                    &states[at],
                     None,
                     #[inline(always)]
                     |_, next, _| {
-                        // A probe now would seldom spare the one when the state comes off the stack.
-                        let is_known = match store.index.dense {
-                            true => store.contains(&next, rules),
-                            false => undone == Some(&next),
-                        };
-                        if !is_known {
-                            stack.push((next, at as u32, depth + 1));
+                        if seen.is_known(&next, rules).unwrap_or_else(|| undone == Some(&next)) {
+                            return;
                         }
+                        let entry = (next, at as u32, depth + 1);
+                        if first.is_none() { first = Some(entry) } else { stack.push(entry) }
                     },
                 );
                 stack[below..].reverse();
-                slice.left -= 1;
+                *left -= 1;
             }
-            latest = std::iter::from_fn(|| stack.pop()).find_map(|(state, parent, depth)| {
-                matches!(store.visit(state, parent, rules), Found::New(_)).then_some(depth)
-            });
-            depths.extend(latest);
-            if latest.is_none() || depths.len() == most || slice.left == 0 || stack.len() > weigh_at
-            {
-                self.unexpanded = latest;
-                return Ok(Poll::Ready(()));
+            let depth = loop {
+                let Some((state, parent, depth)) = first.take().or_else(|| stack.pop()) else {
+                    return;
+                };
+                if seen.enter(state, parent, rules) {
+                    break depth;
+                }
+            };
+            depths.push(depth);
+            *unexpanded = Some(depth);
+            if depths.len() == most || *left == 0 || stack.len() > weigh_at {
+                return;
             }
         }
     }
