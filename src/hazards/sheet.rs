@@ -149,6 +149,8 @@ pub(super) enum Steps<'h> {
 impl<'h> Steps<'h> {
     const CROSS: u16 = 0b010_111_010;
     const SQUARE: u16 = 0b111_111_111;
+    /// The cross for a walker who may not wait.
+    const DIAMOND: u16 = 0b010_101_010;
 
     pub fn of(steps: &'h [Offset]) -> Self {
         let bit =
@@ -179,6 +181,7 @@ impl<'h> Steps<'h> {
         // The usual sets are spelt out, so that the compiler drops the tests for each step.
         match self {
             Self::Near(Self::CROSS) => spread(simd, Self::CROSS, height, from, masks, to),
+            Self::Near(Self::DIAMOND) => spread(simd, Self::DIAMOND, height, from, masks, to),
             Self::Near(Self::SQUARE) => spread(simd, Self::SQUARE, height, from, masks, to),
             Self::Near(steps) => spread(simd, steps, height, from, masks, to),
             Self::Far(steps) => simd.vectorize(
@@ -233,7 +236,7 @@ fn spread<S: Simd>(
     // Where a vector takes several registers, shifts and slides are dear. There the blank strips are
     // skipped, and the rows above and below are read again if they need no shift.
     let is_split = S::u64s::LEN < 8;
-    let rereads = is_split && steps == Steps::CROSS;
+    let rereads = is_split && matches!(steps, Steps::CROSS | Steps::DIAMOND);
     let masks = [&masks[0].as_chunks::<8>().0[..count], &masks[1].as_chunks::<8>().0[..count]];
     // The cells after the sideways part of the steps that go up, that stay level and that go down.
     let sideways = identity(
