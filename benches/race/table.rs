@@ -70,12 +70,20 @@ fn weigh_section(name: &str) -> HashMap<String, f64> {
         .collect()
 }
 
-/// The kilobytes by which `work` raises the resident memory at its peak. It needs Linux.
+/// One of the kernel's figures for this process, in kilobytes. It needs Linux.
+fn status(field: &str) -> Option<f64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    status.split(field).nth(1)?.split_whitespace().next()?.parse().ok()
+}
+
+/// The kilobytes by which `work` raises the resident memory at its peak, but for the program's code.
 fn peak_of(work: &mut dyn FnMut() -> u64) -> Option<f64> {
-    let peak = || {
-        let status = std::fs::read_to_string("/proc/self/status").ok()?;
-        status.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse::<f64>().ok()
-    };
+    // Earlier work leaves resident gaps in the heap, which this work must not get for nothing.
+    let filled = status("RssAnon:")? + 256.0;
+    while status("RssAnon:")? < filled {
+        (0..1024).for_each(|_| std::mem::forget(black_box(Box::new(0_u8))));
+    }
+    let peak = || Some(status("VmHWM:")? - status("RssFile:")?);
     std::fs::write("/proc/self/clear_refs", "5").ok()?;
     let before = peak()?;
     black_box(work());
