@@ -4,13 +4,14 @@
 //! Most cells there have one way on, which a walker finds in a table. It leaves no mark on them, so
 //! no step waits for another's store. It marks only where it must stop, mostly at forks and dead ends.
 //! Two walkers that meet in a corridor pass each other, and each ends at the fork that the other came
-//! from.
+//! from. A step is put to a user's test only as a walker takes it, and one who is refused stops there.
 
 use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, mask8x64, u8x64};
 
+use super::ground::Ground;
 use super::towards::Goals;
 use super::walker::{MOST_PLACES, STOP, Steps, WAYS, Walker};
 use crate::grid::{BitGrid, Dir, Pos, low_bits};
@@ -156,7 +157,32 @@ impl Corridors {
     }
 
     /// The nearest goal and its distance.
-    pub fn search(&mut self, open: &BitGrid, starts: &[Pos], goals: &[Pos]) -> Option<(Pos, u64)> {
+    pub fn search(
+        &mut self,
+        ground: &Ground<'_>,
+        starts: &[Pos],
+        goals: &[Pos],
+    ) -> Option<(Pos, u64)> {
+        let Some(passable) = ground.passable.as_deref() else {
+            return self.walk(&ground.open, starts, goals, |_, _| true);
+        };
+        let stride = self.stride as u32;
+        let pos = |walker: Walker| {
+            let place = walker.place() as u32;
+            Pos::new((place / stride) as i32, (place % stride) as i32)
+        };
+        self.walk(&ground.open, starts, goals, |from, to| passable(pos(from), pos(to)))
+    }
+
+    /// [`Self::search`], by the steps to open cells that a walker `may_take`.
+    #[inline(never)]
+    fn walk(
+        &mut self,
+        open: &BitGrid,
+        starts: &[Pos],
+        goals: &[Pos],
+        may_take: impl Fn(Walker, Walker) -> bool,
+    ) -> Option<(Pos, u64)> {
         self.begin(open, starts);
         goals.iter().for_each(|&goal| self.stop_at(goal));
         let (goals, mut at, mut end) = (Goals::new(goals, (0, 0)), 0, starts.len());
@@ -171,13 +197,16 @@ impl Corridors {
             if at + 1 == end {
                 // A lone walker need not queue.
                 let before = walker.distance();
-                while let Some(next) = self.steps.follow(walker, cells) {
+                while let Some(next) = self.steps.follow(walker, cells)
+                    && may_take(walker, next)
+                {
                     walker = next;
                 }
                 self.work += (walker.distance() - before) as usize;
             } else {
                 while end < last
                     && let Some(next) = self.steps.follow(walker, cells)
+                    && may_take(walker, next)
                 {
                     queue[end] = next;
                     (at, end) = (at + 1, end + 1);
@@ -185,7 +214,7 @@ impl Corridors {
                 }
             }
             let (place, cell) = (walker.place(), self.cell(open, walker.place()));
-            let new = self.fork(walker, cell, end);
+            let new = self.fork(walker, cell, end, &may_take);
             if cell & (STOP | SEEN) == STOP && goals.contains(self.pos(place)) {
                 return Some((self.pos(place), walker.distance()));
             }
@@ -198,7 +227,13 @@ impl Corridors {
     /// Marks a walker's cell and queues a walker for each way on, unless another came first. Whether
     /// that makes none or several cannot be guessed, so it takes no branch.
     #[inline(always)]
-    fn fork(&mut self, walker: Walker, cell: u8, end: usize) -> usize {
+    fn fork(
+        &mut self,
+        walker: Walker,
+        cell: u8,
+        end: usize,
+        may_take: impl Fn(Walker, Walker) -> bool,
+    ) -> usize {
         let first = (walker.onward(cell), cell | STOP | SEEN | walker.back() << BACK);
         let (ways, marked) = select_unpredictable(cell & SEEN == 0, first, (0, cell));
         self.cells[walker.place()] = marked;
@@ -206,7 +241,7 @@ impl Corridors {
         let (room, mut new) = (&mut self.queue[end..][..4], 0);
         for way in 0..4 {
             room[new] = self.steps.take(walker, way);
-            new += usize::from(ways >> way & 1);
+            new += usize::from(ways >> way & 1 == 1 && may_take(walker, room[new]));
         }
         new
     }

@@ -121,7 +121,8 @@ impl<C: Cost> Map<'_, C> {
             }
         }
         let (found, work) = if let Aim::Cells(goals) = aim
-            && self.fits_tiles()
+            && ground.has_plain_steps()
+            && !ground.wraps
             && self.is_maze()
         {
             self.find_in_corridors(starts, goals, traced)
@@ -157,7 +158,7 @@ impl<C: Cost> Map<'_, C> {
         self.prepared.corridors.lend(
             || Corridors::new(&self.ground.open),
             |corridors| {
-                let end = corridors.search(&self.ground.open, starts, goals);
+                let end = corridors.search(&self.ground, starts, goals);
                 let found = end.map(|(end, steps)| {
                     (steps, if traced { corridors.trace(end, steps) } else { Vec::new() })
                 });

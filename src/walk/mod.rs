@@ -15,8 +15,8 @@
 //! | rules | method |
 //! | --- | --- |
 //! | four ways, every step alike | breadth first, 64 cells to a word |
-//! | the same in a maze of one-cell corridors with few loops | breadth first, with no branch and no mark along a corridor |
-//! | four ways to every cell, or far under `passable` | breadth first without branches, about one step tried for each cell |
+//! | the same, or under `passable`, in a maze of one-cell corridors with few loops | breadth first, with no branch and no mark along a corridor |
+//! | four ways to every cell, or far under `passable` or `wrapping` | breadth first without branches, about one step tried for each cell |
 //! | eight ways, every step alike, one goal | jump-point search on rows of bits |
 //! | four ways to given cells, open cells weighing 1 to 255, no other rule | A* without branches, a word to a cell |
 //! | other steps that all cost 1, where no bound helps | breadth first without branches, a byte to a cell |

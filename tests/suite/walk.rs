@@ -230,14 +230,18 @@ fn check_regions<C>(rules: &Rules, map: &Map<'_, C>) {
     assert!(labels.iter().all(|(pos, &label)| map.regions().of(pos) == label));
 }
 
-fn check_random_map(rng: &mut Rng, plain: bool) {
-    let rules = Rules::random(rng, plain);
+fn check_rules(rng: &mut Rng, rules: Rules) {
     let map = Map::new(&rules.open, |&open| open);
     if rules.octile {
         check_queries(rng, rules.clone(), rules.build(map.octile()), |cost| cost);
     } else {
         check_queries(rng, rules.clone(), rules.build(map), |cost| cost as f64);
     }
+}
+
+fn check_random_map(rng: &mut Rng, plain: bool) {
+    let rules = Rules::random(rng, plain);
+    check_rules(rng, rules);
 }
 
 #[test]
@@ -262,12 +266,7 @@ fn mazes_and_small_weights_agree_with_the_reference() {
                 .iter_mut()
                 .for_each(|(pos, open)| *open &= pos.row % 2 == 0 || pos.col % 2 == 0);
         }
-        check_queries(
-            rng,
-            rules.clone(),
-            rules.build(Map::new(&rules.open, |&open| open)),
-            |cost| cost as f64,
-        );
+        check_rules(rng, rules);
     });
 }
 
@@ -288,9 +287,9 @@ fn burrow(rng: &mut Rng) -> Grid<bool> {
 }
 
 fn check_four_ways(rng: &mut Rng, open: Grid<bool>) {
-    let (steps, map) = (Offset::ORTHOGONAL.to_vec(), Map::new(&open, |&open| open));
+    let steps = Offset::ORTHOGONAL.to_vec();
     let rules = Rules { open, steps, octile: false, ..Rules::random(rng, true) };
-    check_queries(rng, rules, map, |cost| cost as f64);
+    check_rules(rng, rules);
 }
 
 #[test]
@@ -298,6 +297,17 @@ fn winding_corridors_agree_with_the_reference() {
     for_seeds(200, |rng| {
         let open = burrow(rng);
         check_four_ways(rng, open);
+    });
+}
+
+#[test]
+fn one_way_corridors_agree_with_the_reference() {
+    for_seeds(400, |rng| {
+        let (open, rarity) = (burrow(rng), pick(rng, &[4, 20, 100]));
+        let slopes = Some(open.map(|_| if rng.u8(..rarity) == 0 { rng.u8(..4) } else { 2 }));
+        let steps = Offset::ORTHOGONAL.to_vec();
+        let rules = Rules { open, slopes, steps, octile: false, ..Rules::random(rng, true) };
+        check_rules(rng, rules);
     });
 }
 
@@ -331,8 +341,7 @@ fn four_ways_round_the_edges_agree_with_the_reference() {
             rules.open = burrow(rng);
         }
         rules.slopes = rng.bool().then(|| rules.open.map(|_| rng.u8(..3)));
-        let map = rules.build(Map::new(&rules.open, |&open| open));
-        check_queries(rng, rules, map, |cost| cost as f64);
+        check_rules(rng, rules);
     });
 }
 
@@ -354,8 +363,7 @@ fn slopes_on_wide_maps_agree_with_the_reference() {
             open,
             ..Rules::random(rng, true)
         };
-        let map = rules.build(Map::new(&rules.open, |&open| open));
-        check_queries(rng, rules, map, |cost| cost as f64);
+        check_rules(rng, rules);
     });
 }
 
