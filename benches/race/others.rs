@@ -107,8 +107,8 @@ pub fn engines(table: &mut Table) {
     table.mean("other costs and shapes", &[1.0]);
 }
 
-/// The steps from the top left to the bottom right, once a queue has given every cell its own.
-fn queue_distances<const N: usize>(
+/// The steps from the top left to the bottom right, by a queue that gives every cell its own unless it `STOPS`.
+fn queue_distances<const N: usize, const STOPS: bool>(
     grid: &Grid<u8>,
     steps: [Offset; N],
     passable: impl Fn(u8, u8) -> bool,
@@ -118,6 +118,9 @@ fn queue_distances<const N: usize>(
     let (mut distances, mut queue) = (vec![u32::MAX; cells.len()], VecDeque::from([width + 1]));
     distances[width + 1] = 0;
     while let Some(at) = queue.pop_front() {
+        if STOPS && at == cells.len() - width - 2 {
+            break;
+        }
         for to in strides.map(|stride| at.wrapping_add_signed(stride)) {
             if distances[to] == u32::MAX && cells[to] != b'#' && passable(cells[at], cells[to]) {
                 distances[to] = distances[at] + 1;
@@ -173,16 +176,22 @@ fn count_patches(grid: &Grid<u8>) -> Option<u64> {
     Some(count)
 }
 
-/// The size of the top left region, where opposite edges are joined.
+/// A cell's four neighbours on a square map whose opposite edges are joined.
+#[inline(always)]
+fn round(side: usize, (row, col): (usize, usize)) -> [(usize, usize); 4] {
+    let back = |at: usize| if at == 0 { side - 1 } else { at - 1 };
+    let on = |at: usize| if at == side - 1 { 0 } else { at + 1 };
+    [(back(row), col), (row, on(col)), (on(row), col), (row, back(col))]
+}
+
+/// The size of the top left region on such a map.
 fn flood_round(grid: &Grid<u8>) -> Option<u64> {
     let (side, mut stack, mut size) = (grid.rows(), vec![(0, 0)], 0);
     let mut is_shut: Vec<bool> = grid.cells().iter().map(|&cell| cell == b'#').collect();
-    let back = |at: usize| if at == 0 { side - 1 } else { at - 1 };
-    let on = |at: usize| if at == side - 1 { 0 } else { at + 1 };
     is_shut[0] = true;
-    while let Some((row, col)) = stack.pop() {
+    while let Some(at) = stack.pop() {
         size += 1;
-        for (row, col) in [(back(row), col), (row, on(col)), (on(row), col), (row, back(col))] {
+        for (row, col) in round(side, at) {
             if !is_shut[row * side + col] {
                 is_shut[row * side + col] = true;
                 stack.push((row, col));
@@ -192,11 +201,28 @@ fn flood_round(grid: &Grid<u8>) -> Option<u64> {
     Some(size)
 }
 
+/// The steps from the top left to the middle of such a map, once a queue has given every cell its own.
+fn distances_round(grid: &Grid<u8>) -> Option<u64> {
+    let (side, cells, mut queue) = (grid.rows(), grid.cells(), VecDeque::from([(0, 0)]));
+    let mut distances = vec![u32::MAX; cells.len()];
+    distances[0] = 0;
+    while let Some(at) = queue.pop_front() {
+        let further = distances[at.0 * side + at.1] + 1;
+        for (row, col) in round(side, at) {
+            if distances[row * side + col] == u32::MAX && cells[row * side + col] != b'#' {
+                distances[row * side + col] = further;
+                queue.push_back((row, col));
+            }
+        }
+    }
+    Some(distances[side / 2 * (side + 1)]).filter(|&steps| steps != u32::MAX).map(u64::from)
+}
+
 pub fn maps(table: &mut Table) {
     type Answer<'a> = &'a dyn Fn(&Grid<u8>) -> Option<u64>;
     let mut race = |name: &str, grids: &[Grid<u8>], ours: Answer<'_>, theirs: Answer<'_>| {
         table.race(
-            format!("`walk` {name} 200²"),
+            format!("`walk` {name} {}²", grids[0].rows()),
             grids.len(),
             &mut || total(grids, ours),
             &mut [("hand-written", &mut || total(grids, theirs))],
@@ -213,7 +239,7 @@ pub fn maps(table: &mut Table) {
         "distance map, eight ways",
         &terrain,
         &|grid| far(Map::new(grid, |&cell| cell != b'#').eight_ways().cut_corners(), grid),
-        &|grid| queue_distances(grid, Offset::KING, |_, _| true),
+        &|grid| queue_distances::<_, false>(grid, Offset::KING, |_, _| true),
     );
     race(
         "flood fill, wrapping",
@@ -223,13 +249,31 @@ pub fn maps(table: &mut Table) {
         },
         &flood_round,
     );
+    race(
+        "distance map, wrapping",
+        &terrain,
+        &|grid| {
+            let map = Map::new(grid, |&cell| cell != b'#').wrapping();
+            map.distances_from(CORNER).unwrap().get(Pos::new(100, 100))
+        },
+        &distances_round,
+    );
     let heights = several(200, 200_000, |rng| maps::costs(rng, 200));
     let climbs = |from: u8, to: u8| to <= from + 6;
     race(
         "distance map, `passable`",
         &heights,
         &|grid| far(field(grid).passable(|from, to| climbs(grid[from], grid[to])), grid),
-        &|grid| queue_distances(grid, Offset::ORTHOGONAL, climbs),
+        &|grid| queue_distances::<_, false>(grid, Offset::ORTHOGONAL, climbs),
+    );
+    race(
+        "`passable` through a maze",
+        &several(201, 200_000, |rng| maps::maze(rng, 201, 1)),
+        &|grid| {
+            let map = Map::new(grid, |&cell| cell != b'#');
+            across(map.passable(|from, to| climbs(grid[from], grid[to])), grid)
+        },
+        &|grid| queue_distances::<_, true>(grid, Offset::ORTHOGONAL, climbs),
     );
     let weight = |cell: u8| u32::from(cell).pow(6);
     race(
