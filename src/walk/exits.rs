@@ -9,7 +9,7 @@
 //! c   d      The search then takes no branch on the map's content.
 //! ```
 //!
-//! Where the map wraps, no turn is left to a step across an edge, and the cells on each edge have strides
+//! Where the map wraps, that other way round never crosses an edge, and the cells on each edge have strides
 //! of their own.
 
 use std::convert::identity;
@@ -82,7 +82,7 @@ fn stride(dir: Dir, down: usize, right: usize) -> u32 {
     (4 * (i64::from(row) * down as i64 + i64::from(col) * right as i64)) as u32
 }
 
-/// The byte of a cell with these legal steps, where every turn remains. That is never wrong.
+/// The byte of a cell with these legal steps, where every turn remains.
 #[inline]
 fn with_turns(steps: u8) -> u8 {
     steps | ((steps >> 1 & 1 | steps >> 2 & 2) * 0b0101_0000)
@@ -97,6 +97,12 @@ fn beyond(ground: &Ground<'_>, pos: Pos, dir: Dir, is_backward: bool) -> Option<
     let from = ground.shifted(pos, dir.into(), 1);
     (ground.open.contains(from) && ground.step(from, dir.opposite().into()).is_some())
         .then_some(from)
+}
+
+/// Whether `pos` is open and a cell lies [`beyond`] it.
+#[inline(always)]
+fn is_exit(ground: &Ground<'_>, pos: Pos, dir: Dir, is_backward: bool) -> bool {
+    ground.open.contains(pos) && beyond(ground, pos, dir, is_backward).is_some()
 }
 
 /// The steps out of each cell, forwards or backwards.
@@ -204,8 +210,7 @@ impl Exits {
             #[inline(always)]
             |row: usize, col: usize, dir: Dir| {
                 let (pos, cell) = (Pos::at(row, col), row * cols + col);
-                let is_legal = ground.open.contains(pos)
-                    && beyond(ground, pos, dir, self.is_backward).is_some();
+                let is_legal = is_exit(ground, pos, dir, self.is_backward);
                 self.crossings[cell] |= 1 << dir as u8;
                 self.bytes[cell] |= with_turns(u8::from(is_legal) << dir as u8);
             },
@@ -226,15 +231,23 @@ impl Exits {
         self.changed.len() <= self.bytes.len() / 64
     }
 
-    /// Finds the steps round a changed cell again.
+    /// Finds the bytes round a changed cell again, just as a new map would have them.
     fn mend(&mut self, ground: &Ground<'_>, changed: Pos) {
+        let is_legal = |pos: Pos, dir: Dir| is_exit(ground, pos, dir, self.is_backward);
+        let is_inner = |pos: Pos, dir: Dir| ground.open.contains(pos + dir) && is_legal(pos, dir);
         let steps = Offset::KING.into_iter().chain([Offset::STAY]);
         let near = steps.map(|step| ground.shifted(changed, step, 1));
         for pos in near.filter(|&pos| ground.open.contains(pos)) {
-            let step = |dir: Dir| {
-                u8::from(beyond(ground, pos, dir, self.is_backward).is_some()) << dir as u8
-            };
-            self.bytes[ground.cell(pos)] = with_turns(Dir::ALL.map(step).iter().sum());
+            let steps = Dir::ALL.map(|dir| u8::from(is_legal(pos, dir)) << dir as u8);
+            let mut byte = with_turns(steps.iter().sum());
+            for bit in 4..8 {
+                let (way, turn) = ([Dir::Up, Dir::Down][bit / 6], [Dir::Right, Dir::Left][bit % 2]);
+                let before = pos - way;
+                if byte >> bit & 1 == 1 && is_inner(before, turn) && is_inner(before + turn, way) {
+                    byte &= !(1 << bit);
+                }
+            }
+            self.bytes[ground.cell(pos)] = byte;
         }
     }
 
@@ -252,11 +265,10 @@ impl Exits {
         let mut queue = Vec::with_capacity(8 * BATCH);
         for &source in sources {
             if std::mem::replace(&mut spread.0[source], 1) == 0 {
-                queue.extend(Dir::ALL.into_iter().filter_map(|dir| {
-                    Some(
-                        4 * ground.cell(beyond(ground, source, dir, BACKWARD)?) as u32 + dir as u32,
-                    )
-                }));
+                for dir in Dir::ALL {
+                    let to = beyond(ground, source, dir, BACKWARD);
+                    queue.extend(to.map(|to| 4 * ground.cell(to) as u32 + dir as u32));
+                }
             }
         }
         let mut front = Front { next: 0, layer_end: queue.len(), len: queue.len(), cost: 4 };

@@ -212,6 +212,7 @@ impl<'r, C> Map<'r, C> {
         if !(if open { ground.open.insert(pos) } else { ground.open.remove(pos) }) {
             return Ok(());
         }
+        prepared.is_maze.take();
         for tiles in prepared.tiles.pieces() {
             tiles.set(pos, open);
         }

@@ -17,9 +17,6 @@ use super::weighted::{Weighted, are_small};
 use super::{Cost, Distances, Map, OCTILE_UNIT, WalkError};
 use crate::grid::Pos;
 
-/// On a map of up to this many cells, spreading takes no longer than a few steps on the plane.
-const SMALL: usize = 1 << 10;
-
 /// What ends a search.
 pub(super) enum Aim<'a> {
     Cells(&'a [Pos]),
@@ -65,9 +62,9 @@ impl<C: Cost> Map<'_, C> {
     pub(super) fn patience_on_plane(&self) -> usize {
         match self.ground.area() {
             _ if !self.ground.has_plain_steps() => usize::MAX,
-            ..=SMALL => 0,
             // Neither lets a search head for its goal.
-            area if self.ground.wraps || self.is_maze() => area / 256 + 32,
+            area if self.ground.wraps => area / 48 + 32,
+            area if self.is_maze() => area / 256 + 32,
             area => area / 12 + 256,
         }
     }
@@ -136,7 +133,9 @@ impl<C: Cost> Map<'_, C> {
             answer
         } else if let Aim::Cells(goals) = aim
             && ground.has_plain_steps()
+            && Layout::suits(ground)
         {
+            // The plane has given up. Any sooner, this could cost far more than the route.
             let spread = self.spread::<false>(starts, goals);
             let trace =
                 |end| if traced { trace(end, |pos| spread.before(pos)) } else { Vec::new() };
@@ -216,10 +215,10 @@ impl<C: Cost> Map<'_, C> {
     ) -> Option<(Found, usize)> {
         let ground = &self.ground;
         let needs_order = matches!(aim, Aim::Test(_)) && !ground.is_unit();
-        let patience = if let Aim::Cells(_) = aim { self.patience_on_plane() } else { usize::MAX };
-        if self.jumps_to(aim) || needs_order || patience == 0 || !Layout::suits(ground) {
+        if self.jumps_to(aim) || needs_order || !Layout::suits(ground) {
             return None;
         }
+        let patience = if let Aim::Cells(_) = aim { self.patience_on_plane() } else { usize::MAX };
         let work = |plane: &mut Plane| {
             let end = match aim {
                 Aim::Test(test) => Ok(plane.ripple::<false>(ground, starts, |plane, place, _| {

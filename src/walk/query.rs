@@ -149,7 +149,7 @@ impl<C: Cost> Map<'_, C> {
                 plane.wipe(ground, starts);
                 cut.is_some()
             };
-            if patience == 0 || self.with_plane(ripple) {
+            if self.with_plane(ripple) {
                 flooded = self.spread::<false>(starts, &[]).reached();
             }
         } else {

@@ -146,6 +146,9 @@ fn check_queries<C: Cost>(
         let costs = rules.distances(&starts);
         let least = goals.iter().filter_map(|goal| costs[goal]).min_by(f64::total_cmp);
         assert_close(map.distance(&starts, &goals).unwrap().map(number), least);
+        // A clone knows nothing of earlier queries and changes.
+        let cells = |map: &Map<'_, C>| Some(map.route(&starts, &goals).unwrap()?.cells().to_vec());
+        assert_eq!(cells(&map), cells(&map.clone()));
         for route in
             [map.route(&starts, &goals), map.route_where(&starts, |pos| goals.contains(&pos))]
                 .map(Result::unwrap)
@@ -396,6 +399,18 @@ fn a_door_is_opened_without_asking_about_the_whole_map_again() {
     assert_eq!(asked.load(Ordering::Relaxed), 0);
     assert_eq!(map.distances_from(start).unwrap().get(goal), Some(99));
     assert!(asked.load(Ordering::Relaxed) < 50);
+}
+
+#[test]
+fn a_short_route_on_a_thin_map_asks_about_few_steps() {
+    for wraps in [false, true] {
+        let asked = AtomicUsize::new(0);
+        let map = Map::from(!BitGrid::new(3, 20_000))
+            .passable(|_, _| asked.fetch_add(1, Ordering::Relaxed) < usize::MAX);
+        let map = if wraps { map.wrapping() } else { map };
+        assert_eq!(map.distance(Pos::new(0, 9), Pos::new(1, 11)), Ok(Some(3)));
+        assert!(asked.load(Ordering::Relaxed) < 200);
+    }
 }
 
 #[test]
