@@ -1,4 +1,4 @@
-//! Four-way breadth-first search over a whole map, which tries little more than one step for each cell.
+//! The steps that a four-way [`spread`](super::spread) must try, which are little more than one for each cell.
 //!
 //! A step is never taken straight back. Nor does a vertical step turn sideways where the same two steps
 //! are legal the other way round, as that route is no longer:
@@ -13,19 +13,9 @@
 //! of their own.
 
 use std::convert::identity;
-use std::hint::{black_box, select_unpredictable};
 
 use super::ground::Ground;
-use crate::grid::{BitGrid, Coord, Dir, Grid, Offset, Pos, swap_quarters, transpose_block};
-use crate::search::keep_branch_free;
-
-/// How many steps are tried between two looks at the goals and at the queue's room.
-const BATCH: usize = 256;
-/// How many are tried together, and the room in the queue that they need.
-const GROUP: usize = 4;
-const ROOM: usize = 3 * GROUP + 1;
-/// A layer of this many is worth a loop of its own.
-const WIDE: usize = 32;
+use crate::grid::{Dir, Offset, Pos, swap_quarters, transpose_block};
 
 /// The steps to try from a cell, by its byte and the step that reached it: a bit for each of [`Dir::ALL`],
 /// above their number.
@@ -90,7 +80,7 @@ fn with_turns(steps: u8) -> u8 {
 
 /// The cell that lies this way from `pos`, if the step to it, or else the step back from it, is legal.
 #[inline(always)]
-fn beyond(ground: &Ground<'_>, pos: Pos, dir: Dir, is_backward: bool) -> Option<Pos> {
+pub(super) fn beyond(ground: &Ground<'_>, pos: Pos, dir: Dir, is_backward: bool) -> Option<Pos> {
     if !is_backward {
         return ground.step(pos, dir.into());
     }
@@ -116,34 +106,6 @@ pub(super) struct Exits {
     crossings: Vec<u8>,
     /// By those steps.
     entries: Vec<Entries>,
-}
-
-/// For each cell, four times its distance plus the direction in which the search entered it. A source holds
-/// 1, and a cell that was not reached 0.
-#[derive(Clone, Debug)]
-pub(super) struct Spread(Grid<u32>);
-
-impl Spread {
-    #[inline]
-    pub fn cost(&self, at: impl Coord) -> Option<u64> {
-        self.0.get(at).filter(|&&cell| cell != 0).map(|cell| u64::from(cell / 4))
-    }
-
-    /// The cell that a reached cell was reached from. `None` at a source.
-    #[inline]
-    pub fn before(&self, pos: Pos) -> Option<Pos> {
-        let before = (self.0[pos] >= 4).then(|| pos - Dir::ALL[self.0[pos] as usize % 4])?;
-        Some(self.0.wrap(before))
-    }
-
-    /// The nearest of these cells that has been reached, and its distance.
-    pub fn nearest(&self, cells: &[Pos]) -> Option<(Pos, u64)> {
-        cells.iter().filter_map(|&pos| Some((pos, self.cost(pos)?))).min_by_key(|&(_, cost)| cost)
-    }
-
-    pub fn reached(&self) -> BitGrid {
-        self.0.mask(|&cell| cell != 0)
-    }
 }
 
 impl Exits {
@@ -251,99 +213,15 @@ impl Exits {
         }
     }
 
-    /// Gives cells their distances, nearest first, until one of the `goals` has one or none is left.
-    pub fn spread<const BACKWARD: bool>(
-        &mut self,
-        ground: &Ground<'_>,
-        sources: &[Pos],
-        goals: &[Pos],
-    ) -> Spread {
+    /// Takes in the changes that have been noted.
+    pub fn catch_up(&mut self, ground: &Ground<'_>) {
         while let Some(changed) = self.changed.pop() {
             self.mend(ground, changed);
         }
-        let mut spread = Spread(Grid::new(ground.open.rows(), ground.open.cols(), 0));
-        let mut queue = Vec::with_capacity(8 * BATCH);
-        for &source in sources {
-            if std::mem::replace(&mut spread.0[source], 1) == 0 {
-                for dir in Dir::ALL {
-                    let to = beyond(ground, source, dir, BACKWARD);
-                    queue.extend(to.map(|to| 4 * ground.cell(to) as u32 + dir as u32));
-                }
-            }
-        }
-        let mut front = Front { next: 0, layer_end: queue.len(), len: queue.len(), cost: 4 };
-        let mut unseen = goals.len();
-        while front.next < front.len {
-            if unseen >= goals.len() {
-                if spread.nearest(goals).is_some() {
-                    break;
-                }
-                unseen = 0;
-            }
-            if front.next > front.len / 4 * 3 {
-                queue.copy_within(front.next..front.len, 0);
-                let Front { next, layer_end, len, cost } = front;
-                front = Front { next: 0, layer_end: layer_end - next, len: len - next, cost };
-            }
-            queue.resize(queue.len().max(front.len + 3 * BATCH + ROOM), 0);
-            let try_steps = match (front.layer_end - front.next, ground.wraps) {
-                (WIDE.., false) => Self::try_wide::<false>,
-                (WIDE.., true) => Self::try_wide::<true>,
-                (_, false) => Self::try_narrow::<false>,
-                (_, true) => Self::try_narrow::<true>,
-            };
-            front = try_steps(self, front, &mut queue, spread.0.cells_mut());
-            unseen += BATCH;
-        }
-        spread
-    }
-
-    /// Tries whole groups of the layer in hand.
-    #[inline(never)]
-    fn try_wide<const WRAPS: bool>(
-        &self,
-        front: Front,
-        queue: &mut [u32],
-        cells: &mut [u32],
-    ) -> Front {
-        let (old, new) = queue.split_at_mut(front.len);
-        let groups = old[front.next..front.layer_end.min(front.next + BATCH)].as_chunks().0;
-        let (tables, never, mut added) =
-            (self.tables::<WRAPS>(cells.len()), black_box(usize::MAX), 0);
-        for &group in groups {
-            added += tables.try_group(group, GROUP, front.cost, cells, &mut new[added..]);
-            keep_branch_free(added, never);
-        }
-        Front { next: front.next + GROUP * groups.len(), len: front.len + added, ..front }
-    }
-
-    /// Tries the next steps, from layer to layer until one is wide.
-    #[inline(never)]
-    fn try_narrow<const WRAPS: bool>(
-        &self,
-        front: Front,
-        queue: &mut [u32],
-        cells: &mut [u32],
-    ) -> Front {
-        let Front { mut next, mut layer_end, mut len, mut cost } = front;
-        let (tables, never) = (self.tables::<WRAPS>(cells.len()), black_box(usize::MAX));
-        for _ in 0..BATCH / GROUP {
-            let is_new_layer = next == layer_end;
-            layer_end = select_unpredictable(is_new_layer, len, layer_end);
-            cost = cost.wrapping_add(4 * u32::from(is_new_layer));
-            let (Some(&group), left @ 1..WIDE) = (queue[next..].first_chunk(), layer_end - next)
-            else {
-                break;
-            };
-            len += tables.try_group(group, left, cost, cells, &mut queue[len..]);
-            next += left.min(GROUP);
-            keep_branch_free(next, never);
-        }
-        Front { next, layer_end, len, cost }
     }
 
     #[inline(always)]
-    fn tables<const WRAPS: bool>(&self, cells: usize) -> Tables<'_, WRAPS> {
+    pub fn tables<const WRAPS: bool>(&self, cells: usize) -> Tables<'_, WRAPS> {
         let (crossings, entries) = if WRAPS { (cells, 16) } else { (0, 1) };
         Tables {
             bytes: &self.bytes[..cells],
@@ -355,51 +233,25 @@ impl Exits {
 
 /// The tables of [`Exits`], with lengths that the compiler knows.
 #[derive(Clone, Copy)]
-struct Tables<'a, const WRAPS: bool> {
+pub(super) struct Tables<'a, const WRAPS: bool> {
     bytes: &'a [u8],
     crossings: &'a [u8],
     entries: &'a [Entries],
 }
 
 impl<const WRAPS: bool> Tables<'_, WRAPS> {
-    /// Tries the first `count` steps of a group, puts those that follow in `room`, and tells how many.
-    ///
-    /// All is read before anything is queued, as a read may wait until each earlier write has its place.
+    /// The steps to try from a cell that was entered this way, as [`ONWARD`] has them.
     #[inline(always)]
-    fn try_group(
-        self,
-        group: [u32; GROUP],
-        count: usize,
-        cost: u32,
-        cells: &mut [u32],
-        room: &mut [u32],
-    ) -> usize {
-        let (room, mut onward, mut added) = (&mut room[..ROOM], [0; GROUP], 0);
-        for (at, entry) in group.into_iter().enumerate() {
-            let (cell, dir) = (entry as usize / 4, entry % 4);
-            let is_fresh = cells[cell] | u32::from(at >= count) == 0;
-            let steps = ONWARD[usize::from(self.bytes[cell])][dir as usize];
-            cells[cell] = select_unpredictable(is_fresh, cost | dir, cells[cell]);
-            onward[at] = select_unpredictable(is_fresh, usize::from(steps), 0);
-        }
-        for (entry, steps) in group.into_iter().zip(onward) {
-            let crossing = if WRAPS { self.crossings[entry as usize / 4] % 16 } else { 0 };
-            let entries = self.entries[usize::from(crossing)][steps / 16]
-                .map(|step| step.wrapping_add(entry & !3));
-            room[added..][..4].copy_from_slice(&entries);
-            added += steps % 4;
-        }
-        added
+    pub fn onward(self, cell: usize, dir: u32) -> u8 {
+        ONWARD[usize::from(self.bytes[cell])][dir as usize]
     }
-}
 
-/// How far the queue has been worked, and four times the distance of the layer in hand.
-#[derive(Clone, Copy)]
-struct Front {
-    next: usize,
-    layer_end: usize,
-    len: usize,
-    cost: u32,
+    /// The entries for a set of steps from the cell that an `entry` leads to.
+    #[inline(always)]
+    pub fn after(self, entry: u32, steps: usize) -> [u32; 4] {
+        let crossing = if WRAPS { self.crossings[entry as usize / 4] % 16 } else { 0 };
+        self.entries[usize::from(crossing)][steps].map(|step| step.wrapping_add(entry & !3))
+    }
 }
 
 /// A byte for each of 64 cells, whose bits come from these words.

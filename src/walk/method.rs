@@ -4,13 +4,14 @@ use std::convert::identity;
 use std::sync::atomic::Ordering;
 
 use super::corridors::{Corridors, is_maze};
-use super::exits::{Exits, Spread};
+use super::exits::Exits;
 use super::field::{Field, Terrain};
 use super::ground::{DIAGONAL_UNIT, Ground, Ways};
 use super::jump::{JumpMap, Jumps, last_step};
 use super::layout::Layout;
 use super::plane::Plane;
 use super::results::Table;
+use super::spread::Spread;
 use super::tiles::{Alike, Guide, Tiles};
 use super::towards::Goals;
 use super::weighted::{Weighted, are_small};
@@ -62,7 +63,7 @@ impl<C: Cost> Map<'_, C> {
     pub(super) fn patience_on_plane(&self) -> usize {
         match self.ground.area() {
             _ if !self.ground.has_plain_steps() => usize::MAX,
-            // Neither lets a search head for its goal.
+            // There a search cannot head for its goal.
             area if self.ground.wraps => area / 48 + 32,
             area if self.is_maze() => area / 256 + 32,
             area => area / 12 + 256,

@@ -38,6 +38,7 @@ mod regions;
 mod relax;
 mod results;
 mod ripple;
+mod spread;
 mod tiles;
 mod towards;
 mod walker;

@@ -3,9 +3,9 @@
 use std::marker::PhantomData;
 
 use super::OCTILE_UNIT;
-use super::exits::Spread;
 use super::field::Field;
 use super::plane::Plane;
+use super::spread::Spread;
 use crate::grid::{Coord, Grid, Offset, Pos};
 use crate::search::Solution;
 
