@@ -64,7 +64,7 @@ pub(super) fn claim<L: Link>(
 
 /// Probes for a state, and tells whether it now has the number after those of `links`.
 #[inline(always)]
-fn enter<S: Eq, L: Link, const STILL: bool>(
+pub(super) fn enter<S: Eq, L: Link, const STILL: bool>(
     buckets: &mut Buckets<&mut [Bucket]>,
     page: Page<'_, STILL>,
     (state, link, hash): (&S, L, u64),

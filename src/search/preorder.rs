@@ -4,6 +4,7 @@
 use std::hash::Hash;
 use std::task::Poll;
 
+use super::hashed::Page;
 use super::heap::stack_heap_bytes;
 use super::link::Stored;
 use super::mark::NumberedFirst;
@@ -79,7 +80,8 @@ impl<S: Clone + Eq + Hash> Preorder<S> {
             ahead.walk(store, rules, most, &mut slice.left);
         } else {
             let (hash, buckets) = (index.hasher(rules), index.table.buckets_mut());
-            ahead.walk(InTable { buckets, hash, states, links }, rules, most, &mut slice.left);
+            let seen = InTable { buckets, page: Page(&index.ticks), hash, states, links };
+            ahead.walk(seen, rules, most, &mut slice.left);
         }
         Ok(Poll::Ready(()))
     }

@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use super::hashed::claim;
+use super::hashed::{Page, enter};
 use super::link::Stored;
 use super::mark::NumberedFirst;
 use super::store::{Found, Store};
@@ -40,6 +40,7 @@ impl<S: Clone + Eq + Hash> Seen<S> for &mut Store<S, u32, NumberedFirst> {
 /// The parts of a store that hashes every state and has room, which stay in registers.
 pub(super) struct InTable<'a, S, H> {
     pub buckets: Buckets<&'a mut [Bucket]>,
+    pub page: Page<'a, true>,
     pub hash: H,
     pub states: &'a mut Vec<S>,
     pub links: &'a mut Vec<u32>,
@@ -61,9 +62,8 @@ impl<S: Eq, H: Fn(&S) -> u64> Seen<S> for InTable<'_, S, H> {
 
     #[inline(always)]
     fn enter(&mut self, state: S, parent: u32, _: &impl Rules<S>) -> bool {
-        let hash = (self.hash)(&state);
-        let probed = self.buckets.find(hash, |at| self.states[at] == state);
-        let is_new = claim(&mut self.buckets, probed, hash, parent, self.links).is_ok();
+        let entry = (&state, parent, (self.hash)(&state));
+        let is_new = enter(&mut self.buckets, self.page, entry, self.states, self.links);
         if is_new {
             self.states.push(state);
             self.links.push(parent);

@@ -81,12 +81,10 @@ fn with_turns(steps: u8) -> u8 {
 /// The cell that lies this way from `pos`, if the step to it, or else the step back from it, is legal.
 #[inline(always)]
 pub(super) fn beyond(ground: &Ground<'_>, pos: Pos, dir: Dir, is_backward: bool) -> Option<Pos> {
-    if !is_backward {
-        return ground.step(pos, dir.into());
+    match is_backward {
+        true => ground.step_back(pos, dir.opposite().into()),
+        false => ground.step(pos, dir.into()),
     }
-    let from = ground.shifted(pos, dir.into(), 1);
-    (ground.open.contains(from) && ground.step(from, dir.opposite().into()).is_some())
-        .then_some(from)
 }
 
 /// Whether `pos` is open and a cell lies [`beyond`] it.

@@ -151,6 +151,13 @@ impl Ground<'_> {
         (self.open.contains(to) && self.allows(from, step, to)).then_some(to)
     }
 
+    /// The open cell from which a step leads to `to`, if it is legal.
+    #[inline(always)]
+    pub fn step_back(&self, to: Pos, step: Offset) -> Option<Pos> {
+        let from = self.shifted(to, step, -1);
+        (self.open.contains(from) && self.step(from, step).is_some()).then_some(from)
+    }
+
     /// Whether a step to an open cell is legal.
     #[inline(always)]
     pub fn allows(&self, from: Pos, step: Offset, to: Pos) -> bool {
@@ -247,8 +254,7 @@ impl Ground<'_> {
     #[inline(always)]
     pub fn backward(&self, to: Pos, mut visit: impl FnMut(Pos, u64)) {
         for &step in self.steps() {
-            let from = self.shifted(to, step, -1);
-            if self.open.contains(from) && self.step(from, step).is_some() {
+            if let Some(from) = self.step_back(to, step) {
                 visit(from, self.cost(from, step, to));
             }
         }
