@@ -161,29 +161,6 @@ impl Queue {
         }
     }
 
-    /// Fills `taken`, as far as it can, with values whose keys are about the least. The least becomes the
-    /// floor. It returns how many there are and the greatest of their keys, or `None` if it is empty.
-    #[inline(always)]
-    pub fn pop_near(&mut self, taken: &mut [u32]) -> Option<(usize, u64)> {
-        if self.filled[0] == 0 {
-            self.spill()?;
-        }
-        self.floor = self.floor & !63 | u64::from(self.filled[0].trailing_zeros());
-        let (mut count, mut dearest) = (0, 0);
-        for (filled, heads) in self.filled.iter_mut().zip(&mut self.heads) {
-            while *filled != 0 {
-                let Some(place) = taken.get_mut(count) else { return Some((count, dearest)) };
-                let bucket = filled.trailing_zeros() as usize % 64;
-                let item = &mut self.items[heads[bucket] as usize];
-                (*place, count, dearest) = (item.value, count + 1, dearest.max(item.key));
-                let next = std::mem::replace(&mut item.next, self.free);
-                self.free = std::mem::replace(&mut heads[bucket], next);
-                *filled ^= u64::from(next == NONE) << bucket;
-            }
-        }
-        Some((count, dearest))
-    }
-
     /// Spreads the lowest bucket over the levels below it.
     #[inline(never)]
     fn spill(&mut self) -> Option<()> {

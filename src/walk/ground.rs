@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use super::offers::StepCost;
 use super::passable::Passable;
-use super::relax::StepCost;
 use super::{OCTILE_UNIT, WalkError};
 use crate::grid::{BitGrid, Grid, Offset, Pos};
 

@@ -8,7 +8,7 @@
 //! ```
 
 use super::ground::Ground;
-use crate::grid::{Offset, Pos};
+use crate::grid::{Grid, Offset, Pos};
 use crate::rules::rarely;
 
 /// Steps are numbered in seven bits, with a few values to spare.
@@ -102,6 +102,17 @@ impl Layout {
         (2 * self.origin + self.rows * self.stride) as usize
     }
 
+    /// A value for each place, made from the weights. The margin holds 0.
+    pub fn spread_out(&self, weights: &Grid<u32>, value: impl Fn(u32) -> u32) -> Vec<u32> {
+        let mut places = Vec::with_capacity(self.len());
+        for (row, weights) in weights.iter_rows().enumerate() {
+            places.resize(self.place(Pos::at(row, 0)), 0);
+            places.extend(weights.iter().map(|&weight| value(weight)));
+        }
+        places.resize(self.len(), 0);
+        places
+    }
+
     /// `pos` is on the map.
     #[inline(always)]
     pub fn place(&self, pos: Pos) -> usize {
@@ -179,11 +190,11 @@ impl Layout {
         Landing { place, ends, is_legal: !FINE || is_open && ground.allows(ends.0, offset, ends.1) }
     }
 
-    /// The cell from which the search took the step with this number to `pos`.
+    /// The cell from which the search took the step with this number to `pos`, if there is such a step.
     #[inline]
-    pub fn before(&self, pos: Pos, step: usize) -> Pos {
-        let before = pos - self.steps[step].offset;
-        if self.contains(before) { before } else { self.wrap(before) }
+    pub fn before(&self, pos: Pos, step: usize) -> Option<Pos> {
+        let before = pos - self.steps.get(step)?.offset;
+        Some(if self.contains(before) { before } else { self.wrap(before) })
     }
 
     #[inline(always)]

@@ -14,7 +14,7 @@ use super::plane::Plane;
 use super::tiles::Tiles;
 use super::weighted::{Weighted, are_small};
 use super::{Regions, WalkError};
-use crate::grid::{BitGrid, Grid, Offset, Pos};
+use crate::grid::{BitGrid, Grid, Offset, Pos, low_bits, ones};
 
 /// The least and the greatest of no weights.
 const NO_WEIGHTS: (u32, u32) = (u32::MAX, 0);
@@ -22,6 +22,22 @@ const NO_WEIGHTS: (u32, u32) = (u32::MAX, 0);
 #[inline]
 fn widened((least, most): (u32, u32), weight: u32) -> (u32, u32) {
     (least.min(weight), most.max(weight))
+}
+
+/// The least and the greatest weight of an open cell.
+fn open_range(weights: &Grid<u32>, open: &BitGrid) -> (u32, u32) {
+    let mut range = NO_WEIGHTS;
+    for (row, weights) in weights.iter_rows().enumerate() {
+        for (strip, weights) in weights.chunks(64).enumerate() {
+            range = match open.strip(strip)[row] {
+                all if all == low_bits(weights.len()) => {
+                    weights.iter().copied().fold(range, widened)
+                }
+                some => ones(some).map(|bit| weights[bit]).fold(range, widened),
+            };
+        }
+    }
+    range
 }
 
 /// Memory for queries, one piece for each thread that is making one.
@@ -164,7 +180,7 @@ impl<'r, C> Map<'r, C> {
             let mut range = weights.cells().iter().copied().fold(NO_WEIGHTS, widened);
             // Walls are often given a weight of 0 or a huge one, which must not cost the fast method.
             if !are_small(range) {
-                range = ground.open.iter().map(|pos| weights[pos]).fold(NO_WEIGHTS, widened);
+                range = open_range(&weights, &ground.open);
             }
             (ground.weights, ground.step_cost) = (Some((weights, range)), None);
         })

@@ -197,7 +197,8 @@ impl<C: Cost> Map<'_, C> {
     #[inline(always)]
     fn doubt(&self, share: usize, starts: &[Pos], goals: &[Pos]) -> impl FnMut(usize) -> bool {
         let ground = &self.ground;
-        let mut patience = if ground.is_plain() { ground.area() / share + 64 } else { usize::MAX };
+        let mut patience =
+            if ground.is_plain() { (ground.area() + 4096) / share } else { usize::MAX };
         #[inline(always)]
         move |work| {
             work > patience && {
@@ -341,7 +342,7 @@ fn costs_on_plane<const BACKWARD: bool>(
         plane.relax::<BACKWARD>(ground, sources, &Goals::new(&[], (0, 0)), &mut |_| false).ok()?;
     }
     plane.set_out(&closed);
-    plane.reached = Vec::new();
+    plane.shed();
     Some(plane)
 }
 

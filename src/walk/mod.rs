@@ -23,6 +23,7 @@
 //! | other costs | A* without branches, many cells at a time |
 //! | very many or very long steps, very thin maps, `route_where` with costs | plain A* over a flat array |
 
+mod calendar;
 mod corridors;
 mod exits;
 mod field;
@@ -31,6 +32,7 @@ mod jump;
 mod layout;
 mod map;
 mod method;
+mod offers;
 mod passable;
 mod plane;
 mod query;

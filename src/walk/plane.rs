@@ -3,10 +3,11 @@
 //! The searches in [`ripple`](super::ripple) and [`relax`](super::relax) first list, without a branch, the
 //! steps that the bytes do not rule out. Only those are put to the map's rules.
 
+use super::calendar::Calendar;
 use super::ground::Ground;
 use super::layout::{Attempt, Layout};
 use crate::grid::{Pos, low_bits, ones};
-use crate::search::{Queue, can_allocate};
+use crate::search::can_allocate;
 
 /// An open cell that has not been reached.
 pub(super) const FRESH: u8 = 0;
@@ -21,10 +22,12 @@ pub(super) struct Plane {
     pub marks: Vec<u8>,
     /// The complement of each cell's cost, so that 0 is "not reached". Empty unless costs are kept.
     pub cheap: Vec<u64>,
+    /// The weight of each place. Empty unless A* has run on a plain map with no `step_cost`.
+    pub tolls: Vec<u32>,
     /// The cells that have been reached, each once.
     pub reached: Vec<u32>,
     pub attempts: Vec<Attempt>,
-    pub queue: Queue,
+    pub queue: Option<Calendar>,
 }
 
 impl Plane {
@@ -40,17 +43,22 @@ impl Plane {
                     .for_each(|bit| cells[bit] = CLOSED);
             }
         }
-        let (cheap, reached, attempts) = Default::default();
-        Self { layout, marks, cheap, reached, attempts, queue: Queue::default() }
+        let (cheap, tolls, reached, attempts) = Default::default();
+        Self { layout, marks, cheap, tolls, reached, attempts, queue: None }
     }
 
     /// From now on each cell has a cost too. `None` if the system refuses the memory.
     pub fn keep_costs(&mut self) -> Option<()> {
         if self.cheap.is_empty() {
-            can_allocate(self.marks.len().saturating_mul(12)).then_some(())?;
+            can_allocate(self.marks.len().saturating_mul(16)).then_some(())?;
             self.cheap = vec![0; self.marks.len()];
         }
         Some(())
+    }
+
+    /// Frees all but the costs and the steps that led to them.
+    pub fn shed(&mut self) {
+        (self.tolls, self.reached, self.attempts, self.queue) = Default::default();
     }
 
     pub fn set(&mut self, pos: Pos, open: bool) {
@@ -71,9 +79,16 @@ impl Plane {
 
     /// Undoes a search from these starts, and tells how many cells it had reached.
     pub fn wipe(&mut self, ground: &Ground<'_>, starts: &[Pos]) -> usize {
-        for &place in &self.reached {
-            self.marks[place as usize] = FRESH;
-            self.cheap.get_mut(place as usize).map(std::mem::take);
+        if self.reached.len() > self.marks.len() / 8 {
+            self.marks
+                .iter_mut()
+                .for_each(|mark| *mark = if *mark == CLOSED { CLOSED } else { FRESH });
+            self.cheap.fill(0);
+        } else {
+            for &place in &self.reached {
+                self.marks[place as usize] = FRESH;
+                self.cheap.get_mut(place as usize).map(std::mem::take);
+            }
         }
         starts.iter().for_each(|&start| self.set(start, ground.open.contains(start)));
         self.reached.drain(..).len()
@@ -89,6 +104,6 @@ impl Plane {
     #[inline]
     pub fn before(&self, pos: Pos) -> Option<Pos> {
         let step = (self.marks[self.layout.place(pos)] % 0x80).checked_sub(BY_STEP)?;
-        Some(self.layout.before(pos, step.into()))
+        self.layout.before(pos, step.into())
     }
 }

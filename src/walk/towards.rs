@@ -36,8 +36,13 @@ impl Goals {
     #[inline(always)]
     fn gaps(&self, pos: Pos) -> (u64, u64) {
         let (low, high) = self.corners;
-        let gap = |at: i32, low: i32, high: i32| u64::from(at.abs_diff(at.max(low).min(high)));
-        (gap(pos.row, low.row, high.row), gap(pos.col, low.col, high.col))
+        let nearest = match low == high {
+            true => low,
+            false => {
+                Pos::new(pos.row.max(low.row).min(high.row), pos.col.max(low.col).min(high.col))
+            }
+        };
+        (pos.row.abs_diff(nearest.row).into(), pos.col.abs_diff(nearest.col).into())
     }
 
     #[inline(always)]
@@ -48,6 +53,12 @@ impl Goals {
         } else {
             self.gaps(pos) == (0, 0) && self.cells.binary_search(&pos).is_ok()
         }
+    }
+
+    #[inline]
+    pub fn cells(&self) -> &[Pos] {
+        let (low, high) = &self.corners;
+        if low == high { std::slice::from_ref(low) } else { &self.cells }
     }
 
     #[inline(always)]

@@ -36,12 +36,7 @@ impl Weighted {
     /// The open cells' weights [`are_small`].
     pub fn new(ground: &Ground<'_>, weights: &Grid<u32>) -> Self {
         let layout = Layout::new(ground, false);
-        let mut cells = Vec::with_capacity(layout.len());
-        for (row, weights) in weights.iter_rows().enumerate() {
-            cells.resize(layout.place(Pos::at(row, 0)), 0);
-            cells.extend(weights.iter().map(|weight| UNREACHED | weight));
-        }
-        cells.resize(layout.len(), 0);
+        let cells = layout.spread_out(weights, |weight| UNREACHED | weight);
         let mut weighted =
             Self { layout, cells, reached: Vec::new(), work: 0, queue: Queue::default() };
         (!ground.open.clone()).iter().for_each(|pos| weighted.set(pos, None));

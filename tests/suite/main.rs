@@ -4,6 +4,7 @@ mod answers;
 mod batches;
 mod bushy;
 mod control;
+mod costs;
 mod engines;
 mod graphs;
 mod grid;
