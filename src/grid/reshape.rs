@@ -70,17 +70,42 @@ impl<T> Grid<T> {
 /// Transposing this many rows at a time keeps both the reads and the writes in the cache.
 const BAND: usize = 8;
 
-/// Transposes whole bands of rows into the first columns of `cells`. Three perfect shuffles transpose
-/// a band, and for bytes each is a few vector instructions.
-fn weave<T: Clone>(bands: &[T], cols: usize, cells: &mut [T]) {
-    let (rows, mut scratch) = (cells.len() / cols, [&bands[..BAND * cols]; 2].concat());
+/// Turns the rows of a grid, which has a band of them or more, into the columns of `cells`. Three perfect shuffles
+/// transpose a band, and for bytes each is a few vector instructions.
+fn weave<T: Clone, const FROM_BOTTOM: bool>(grid: &Grid<T>, cells: &mut [T]) {
+    let (rows, cols) = (grid.rows, grid.cols);
+    let mut scratch = [&grid.cells[..BAND * cols]; 2].concat();
     let (odd, even) = scratch.split_at_mut(BAND * cols);
-    for (band, top) in bands.chunks_exact(BAND * cols).zip((0..).step_by(BAND)) {
-        shuffle(band, odd);
+    // The last band overlaps the one before.
+    for top in (0..rows).step_by(BAND).map(|top| top.min(rows - BAND)) {
+        shuffle(&grid.cells[top * cols..][..BAND * cols], odd);
         shuffle(odd, even);
         shuffle(even, odd);
+        let left = if FROM_BOTTOM { rows - BAND - top } else { top };
         for (target, part) in cells.chunks_exact_mut(rows).zip(odd.as_chunks::<BAND>().0) {
-            target[top..top + BAND].clone_from_slice(part);
+            let mut part = part.clone();
+            if FROM_BOTTOM {
+                part.reverse();
+            }
+            target[left..left + BAND].clone_from_slice(&part);
+        }
+    }
+}
+
+/// As [`weave`], for any grid.
+fn gather<T: Clone, const FROM_BOTTOM: bool>(grid: &Grid<T>, cells: &mut [T]) {
+    let (rows, cols) = (grid.rows, grid.cols);
+    for left in (0..rows).step_by(BAND) {
+        let band: [&[T]; BAND] = std::array::from_fn(|at| {
+            let at = (left + at).min(rows - 1);
+            grid.row(if FROM_BOTTOM { rows - 1 - at } else { at })
+        });
+        for (col, target) in (0..cols).zip(cells.chunks_exact_mut(rows)) {
+            let copy = |(cell, row): (&mut T, &[T])| cell.clone_from(&row[col]);
+            match target[left..].first_chunk_mut::<BAND>() {
+                Some(whole) => whole.iter_mut().zip(band).for_each(copy),
+                None => target[left..].iter_mut().zip(band).for_each(copy),
+            }
         }
     }
 }
@@ -200,23 +225,17 @@ impl<T: Clone> Grid<T> {
 
     /// Turns rows into columns.
     pub fn transpose(&mut self) {
-        let (rows, cols) = (self.rows, self.cols);
+        self.turn::<false>();
+    }
+
+    /// Makes the rows the columns, from the top row on or else from the bottom one.
+    fn turn<const FROM_BOTTOM: bool>(&mut self) {
         let mut cells = self.cells.clone();
-        let woven = if size_of::<T>() == 1 && cols > 0 { rows - rows % BAND } else { 0 };
-        if woven > 0 {
-            weave(&self.cells[..woven * cols], cols, &mut cells);
+        match size_of::<T>() == 1 && self.rows >= BAND {
+            true => weave::<T, FROM_BOTTOM>(self, &mut cells),
+            false => gather::<T, FROM_BOTTOM>(self, &mut cells),
         }
-        for top in (woven..rows).step_by(BAND) {
-            let band: [&[T]; BAND] = std::array::from_fn(|row| self.row((top + row).min(rows - 1)));
-            for (col, target) in (0..cols).zip(cells.chunks_exact_mut(rows)) {
-                let copy = |(cell, row): (&mut T, &[T])| cell.clone_from(&row[col]);
-                match target[top..].first_chunk_mut::<BAND>() {
-                    Some(whole) => whole.iter_mut().zip(band).for_each(copy),
-                    None => target[top..].iter_mut().zip(band).for_each(copy),
-                }
-            }
-        }
-        *self = Self { rows: cols, cols: rows, cells };
+        *self = Self { rows: self.cols, cols: self.rows, cells };
     }
 
     /// Turns the grid a quarter clockwise.
@@ -228,8 +247,7 @@ impl<T: Clone> Grid<T> {
     /// # Ok::<(), gridseek::ParseError>(())
     /// ```
     pub fn rotate_right(&mut self) {
-        self.flip_up_down();
-        self.transpose();
+        self.turn::<true>();
     }
 
     /// Turns the grid a quarter anticlockwise.

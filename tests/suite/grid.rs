@@ -101,10 +101,15 @@ fn reshaping_agrees_with_index_arithmetic() {
                 );
             };
         check(Grid::transpose, (cols, rows), &|row, col| (col, row));
-        let (mut bytes, mut words) = (old.map(|&cell| cell as u8), old.clone());
-        bytes.transpose();
-        words.transpose();
-        assert_eq!(bytes, words.map(|&cell| cell as u8));
+        type Turn<T> = fn(&mut Grid<T>);
+        let turns: [(Turn<u8>, Turn<u32>); 2] =
+            [(Grid::transpose, Grid::transpose), (Grid::rotate_right, Grid::rotate_right)];
+        for (turn_bytes, turn_words) in turns {
+            let (mut bytes, mut words) = (old.map(|&cell| cell as u8), old.clone());
+            turn_bytes(&mut bytes);
+            turn_words(&mut words);
+            assert_eq!(bytes, words.map(|&cell| cell as u8));
+        }
         check(Grid::rotate_right, (cols, rows), &|row, col| (bottom - col, row));
         check(Grid::rotate_left, (cols, rows), &|row, col| (col, right - row));
         check(Grid::rotate_half, (rows, cols), &|row, col| (bottom - row, right - col));
