@@ -22,6 +22,16 @@ static COLUMNS: [u128; 64] = {
     columns
 };
 
+/// For each stride, 2¹⁶ over it, rounded up. A multiplication by that divides any bit's number exactly.
+static INVERSES: [u32; 64] = {
+    let (mut inverses, mut stride) = ([0; 64], 1);
+    while stride < 64 {
+        inverses[stride] = (1_u32 << 16).div_ceil(stride as u32);
+        stride += 1;
+    }
+    inverses
+};
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tiny {
     pub rows: u32,
@@ -105,7 +115,8 @@ impl Tiny {
 
     #[inline(always)]
     pub fn pos(&self, bit: u32) -> Pos {
-        Pos::new((bit / self.stride) as i32, (bit % self.stride) as i32)
+        let row = (bit * INVERSES[self.stride() as usize]) >> 16;
+        Pos::new(row as i32, (bit - row * self.stride) as i32)
     }
 
     #[inline(always)]

@@ -22,6 +22,8 @@ struct Cells {
 #[derive(Clone, Debug)]
 pub struct Board {
     start: Marbles,
+    /// The rows and the columns.
+    size: (u32, u32),
     small: Option<Small>,
     /// A small board makes these only if it is asked for more than a search.
     cells: OnceLock<Box<Cells>>,
@@ -33,9 +35,12 @@ impl FromStr for Board {
     #[inline]
     fn from_str(text: &str) -> Result<Self, ParseError> {
         match Small::read(text) {
-            Some(small) => {
-                Ok(Self { start: small.start(), small: Some(small), cells: OnceLock::new() })
-            }
+            Some(small) => Ok(Self {
+                start: small.start(),
+                size: (small.shape.rows, small.shape.cols()),
+                small: Some(small),
+                cells: OnceLock::new(),
+            }),
             None => Self::read_pasted(text),
         }
     }
@@ -54,6 +59,7 @@ impl Board {
         let small = if grid.cells().len() < 128 { Small::read(&grid.to_string()) } else { None };
         Ok(Self {
             start: Marbles { red: marble('R'), blue: marble('B') },
+            size: (grid.rows() as u32, grid.cols() as u32),
             small,
             cells: Box::new(cells).into(),
         })
@@ -83,28 +89,33 @@ impl Board {
     #[inline(always)]
     pub(super) fn is_hole(&self, pos: Pos) -> bool {
         match &self.small {
-            Some(small) => small.shape.bit(pos).is_some_and(|bit| small.holes >> bit & 1 != 0),
+            Some(small) => small.shape.bit(pos).is_some_and(|bit| small.is_hole(bit)),
             None => self.cells().holes.contains(pos),
         }
     }
 
     #[inline(always)]
     pub(super) fn slot(&self, pos: Pos) -> Slot {
-        match &self.small {
-            Some(small) => Slot::new(small.shape.bit(pos).unwrap_or(128) as usize, 128),
-            None => self.cells().holes.slot(pos),
-        }
+        let (rows, cols) = self.size;
+        Slot::new(pos.col as u32 as usize, cols as usize)
+            .and(pos.row as u32 as usize, rows as usize)
+    }
+
+    /// Where each marble would stop on its own, and whether blue drops or red already has.
+    #[inline(always)]
+    pub(super) fn roll(&self, from: Marbles, dir: Dir) -> (Marbles, bool) {
+        let near = self.small.as_ref().and_then(|small| small.roll(from, dir));
+        near.unwrap_or_else(|| self.roll_both_far(from, dir))
+    }
+
+    #[cold]
+    fn roll_both_far(&self, from: Marbles, dir: Dir) -> (Marbles, bool) {
+        let ((red, _), (blue, blue_drops)) =
+            (self.roll_far(from.red, dir), self.roll_far(from.blue, dir));
+        (Marbles { red, blue }, blue_drops || self.is_hole(from.red))
     }
 
     /// Where a marble on its own would stop, and whether it drops there.
-    #[inline(always)]
-    pub(super) fn roll(&self, from: Pos, dir: Dir) -> (Pos, bool) {
-        self.small
-            .as_ref()
-            .and_then(|small| small.roll(from, dir))
-            .unwrap_or_else(|| self.roll_far(from, dir))
-    }
-
     fn roll_far(&self, from: Pos, dir: Dir) -> (Pos, bool) {
         let Cells { holes, stops } = self.cells();
         let end = match (stops.first_along(from, dir), dir) {

@@ -86,15 +86,17 @@ impl State<Board> for Marbles {
     #[inline(always)]
     fn apply(&self, board: &Board, tilt: Tilt) -> Option<Self> {
         let dir = tilt.dir();
-        let ((red, _), (blue, blue_drops)) =
-            (board.roll(self.red, dir), board.roll(self.blue, dir));
-        if blue_drops || board.is_hole(self.red) {
-            return None;
-        }
+        let (Self { red, blue }, false) = board.roll(*self, dir) else { return None };
         // If they meet, the one behind gives way.
-        let is_red_behind = (self.red < self.blue) == matches!(dir, Dir::Right | Dir::Down);
+        let is_red_behind = match dir {
+            Dir::Up => self.red.row > self.blue.row,
+            Dir::Right => self.red.col < self.blue.col,
+            Dir::Down => self.red.row < self.blue.row,
+            Dir::Left => self.red.col > self.blue.col,
+        };
+        let meet = (red.row == blue.row) & (red.col == blue.col);
         let rest = |end: Pos, is_behind: bool| {
-            select_unpredictable(is_behind & (red == blue), end + dir.opposite(), end)
+            select_unpredictable(is_behind & meet, end + dir.opposite(), end)
         };
         Some(Self { red: rest(red, is_red_behind), blue: rest(blue, !is_red_behind) })
     }

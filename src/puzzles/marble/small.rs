@@ -111,14 +111,21 @@ impl Small {
         Marbles { red: self.shape.pos(self.red), blue: self.shape.pos(self.blue) }
     }
 
-    /// Where a marble on its own would stop, and whether it drops there. `None` if the board is too
-    /// wide for this, or the marble is off it.
     #[inline(always)]
-    pub fn roll(&self, from: Pos, dir: Dir) -> Option<(Pos, bool)> {
+    pub fn is_hole(&self, cell: u32) -> bool {
+        let halves = [self.holes as u64, (self.holes >> 64) as u64];
+        halves[cell as usize / 64 % 2] >> (cell % 64) & 1 != 0
+    }
+
+    /// As [`Board::roll`](super::Board::roll). `None` if the board is too wide for this, or a marble is off it.
+    #[inline(always)]
+    pub fn roll(&self, from: Marbles, dir: Dir) -> Option<(Marbles, bool)> {
         let axis = self.axis(matches!(dir, Dir::Up | Dir::Down))?;
-        let end =
-            axis.roll(self.shape.bit(from)?, usize::from(matches!(dir, Dir::Up | Dir::Left))) % 128;
-        Some((self.shape.pos(end), self.holes >> end & 1 != 0))
+        let (red, blue) = (self.shape.bit(from.red)?, self.shape.bit(from.blue)?);
+        let way = usize::from(matches!(dir, Dir::Up | Dir::Left));
+        let (new_red, new_blue) = (axis.roll(red, way), axis.roll(blue, way));
+        let ends = Marbles { red: self.shape.pos(new_red), blue: self.shape.pos(new_blue) };
+        Some((ends, self.is_hole(red) | self.is_hole(new_blue)))
     }
 
     /// The answer, unless the board is too wide, has several holes or overflows the queue.
