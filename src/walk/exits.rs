@@ -110,35 +110,27 @@ impl Exits {
     /// For a map of four ways.
     pub fn new(ground: &Ground<'_>, is_backward: bool) -> Self {
         let (rows, cols, strips) = (ground.open.rows(), ground.open.cols(), ground.open.strips());
-        // The legal steps of three rows in turn, and two words of none round each way of each.
-        let mut steps = vec![0; 12 * (strips + 2)];
-        let mut ways = steps.chunks_exact_mut(strips + 2);
-        let [mut above, mut here, mut below]: [[&mut [u64]; 4]; 3] =
-            std::array::from_fn(|_| std::array::from_fn(|_| ways.next().unwrap_or_default()));
+        // The legal steps of three rows in turn, by strip and way, with a strip of none at each end.
+        let (mut steps, mut legal) = (vec![[0; 4]; 3 * (strips + 2)], vec![0; strips]);
+        let (mut above, rest) = steps.split_at_mut(strips + 2);
+        let (mut here, mut below) = rest.split_at_mut(strips + 2);
         let mut bytes = Vec::with_capacity(rows * cols + 64);
         for row in 0..=rows {
             (above, here, below) = (here, below, above);
             let mut find = identity(
                 #[inline(always)]
                 |dir: Dir| {
-                    let legal = &mut below[dir as usize][1..=strips];
-                    ground.open_pairs(row, dir.into(), legal);
-                    ground.sift(row, dir.into(), is_backward, legal);
+                    ground.open_pairs(row, dir.into(), &mut legal);
+                    ground.sift(row, dir.into(), is_backward, &mut legal);
+                    below[1..]
+                        .iter_mut()
+                        .zip(&legal)
+                        .for_each(|(ways, &legal)| ways[dir as usize] = legal);
                 },
             );
             _ = [find(Dir::Up), find(Dir::Right), find(Dir::Down), find(Dir::Left)];
-            for at in (1..=strips).filter(|_| row > 0) {
-                let [up, right, down, left] = [0, 1, 2, 3].map(|dir| here[dir][at]);
-                let turns = |from: &[&mut [u64]; 4], dir: Dir| {
-                    let (same, way) = (&from[dir as usize], |dir: Dir| from[dir as usize][at]);
-                    [
-                        right & !(way(Dir::Right) & (same[at] >> 1 | same[at + 1] << 63)),
-                        left & !(way(Dir::Left) & (same[at] << 1 | same[at - 1] >> 63)),
-                    ]
-                };
-                let ([a, b], [c, d]) = (turns(&below, Dir::Up), turns(&above, Dir::Down));
-                let cells = interleaved([up, right, down, left, a, b, c, d]);
-                bytes.extend_from_slice(cells.as_flattened());
+            if row > 0 {
+                push_row(above, &here[1..], below, &mut bytes);
             }
             bytes.truncate(row * cols);
         }
@@ -249,6 +241,24 @@ impl<const WRAPS: bool> Tables<'_, WRAPS> {
     pub fn after(self, entry: u32, steps: usize) -> [u32; 4] {
         let crossing = if WRAPS { self.crossings[entry as usize / 4] % 16 } else { 0 };
         self.entries[usize::from(crossing)][steps].map(|step| step.wrapping_add(entry & !3))
+    }
+}
+
+/// Adds the bytes of a row's strips, by its legal steps and those of the rows round it, which start a strip sooner.
+#[inline(never)]
+fn push_row(above: &[[u64; 4]], here: &[[u64; 4]], below: &[[u64; 4]], bytes: &mut Vec<u8>) {
+    for ((above, &[up, right, down, left]), below) in
+        above.array_windows().zip(here).zip(below.array_windows())
+    {
+        let turns = |[before, from, after]: &[[u64; 4]; 3], dir: Dir| {
+            let [before, same, after] = [before, from, after].map(|ways| ways[dir as usize]);
+            [
+                right & !(from[Dir::Right as usize] & (same >> 1 | after << 63)),
+                left & !(from[Dir::Left as usize] & (same << 1 | before >> 63)),
+            ]
+        };
+        let ([a, b], [c, d]) = (turns(below, Dir::Up), turns(above, Dir::Down));
+        bytes.extend_from_slice(interleaved([up, right, down, left, a, b, c, d]).as_flattened());
     }
 }
 

@@ -177,10 +177,11 @@ impl Ground<'_> {
     #[inline(always)]
     pub fn open_at(&self, row: usize, strip: usize, offset: Offset) -> u64 {
         let (open, row) = (&self.open, row.wrapping_add_signed(offset.row as isize));
-        let word = |strip: usize| match strip < open.strips() && row < open.rows() {
-            true => open.strip(strip)[row],
-            false => 0,
-        };
+        if row >= open.rows() {
+            return 0;
+        }
+        let at = |strip: usize| strip.wrapping_mul(open.rows()).wrapping_add(row);
+        let word = |strip: usize| open.words().get(at(strip)).map_or(0, |&word| word);
         match offset.col {
             ..0 => word(strip) << 1 | word(strip.wrapping_sub(1)) >> 63,
             0 => word(strip),

@@ -107,14 +107,16 @@ impl Exits {
         queue: &mut [u32],
         cells: &mut [u32],
     ) -> Front {
-        let (old, new) = queue.split_at_mut(front.len);
+        let (old, mut new) = queue.split_at_mut(front.len);
+        let room = new.len();
         let groups = old[front.next..front.layer_end.min(front.next + BATCH)].as_chunks().0;
-        let (tables, never, mut added) =
-            (self.tables::<WRAPS>(cells.len()), black_box(usize::MAX), 0);
-        for &group in groups {
-            added += try_group(tables, group, GROUP, front.cost, cells, &mut new[added..]);
+        let (tables, never) = (self.tables::<WRAPS>(cells.len()), black_box(usize::MAX));
+        for group in groups {
+            let added = try_group(tables, group, GROUP, front.cost, cells, new);
+            new = &mut new[added..];
             keep_branch_free(added, never);
         }
+        let added = room - new.len();
         Front { next: front.next + GROUP * groups.len(), len: front.len + added, ..front }
     }
 
@@ -136,7 +138,7 @@ impl Exits {
             else {
                 break;
             };
-            len += try_group(tables, group, left, cost, cells, &mut queue[len..]);
+            len += try_group(tables, &group, left, cost, cells, &mut queue[len..]);
             next += left.min(GROUP);
             keep_branch_free(next, never);
         }
@@ -150,21 +152,21 @@ impl Exits {
 #[inline(always)]
 fn try_group<const WRAPS: bool>(
     tables: Tables<'_, WRAPS>,
-    group: [u32; GROUP],
+    group: &[u32; GROUP],
     count: usize,
     cost: u32,
     cells: &mut [u32],
     room: &mut [u32],
 ) -> usize {
     let (room, mut onward, mut added) = (&mut room[..ROOM], [0; GROUP], 0);
-    for (at, entry) in group.into_iter().enumerate() {
+    for (at, entry) in group.iter().copied().enumerate() {
         let (cell, dir) = (entry as usize / 4, entry % 4);
         let is_fresh = cells[cell] | u32::from(at >= count) == 0;
         let steps = tables.onward(cell, dir);
         cells[cell] = select_unpredictable(is_fresh, cost | dir, cells[cell]);
         onward[at] = select_unpredictable(is_fresh, usize::from(steps), 0);
     }
-    for (entry, steps) in group.into_iter().zip(onward) {
+    for (&entry, steps) in group.iter().zip(onward) {
         room[added..][..4].copy_from_slice(&tables.after(entry, steps / 16));
         added += steps % 4;
     }
