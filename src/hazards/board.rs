@@ -63,6 +63,8 @@ pub struct Hazards<'r> {
     pub(super) drifts: Vec<(Drift, Cycle)>,
     pub(super) films: Vec<Vec<BitGrid>>,
     pub(super) patrols: Vec<Vec<Pos>>,
+    /// The cycle of the patrols alone.
+    pub(super) rounds: Cycle,
     /// For each cell of a patrol, its last entry in `visits`.
     last_visits: FxHashMap<Pos, usize>,
     /// A patrol that visits a cell, and the cell's entry before this one.
@@ -84,6 +86,7 @@ impl<'r> Hazards<'r> {
             drifts: Vec::new(),
             films: Vec::new(),
             patrols: Vec::new(),
+            rounds: Cycle::every(1),
             last_visits: FxHashMap::default(),
             visits: Vec::new(),
             tests: Vec::new(),
@@ -160,6 +163,7 @@ impl<'r> Hazards<'r> {
         }
         let cycle = Cycle::every(route.len() as u64);
         self.patrols.push(route);
+        self.rounds = self.rounds.and(cycle);
         Ok(self.with_cycle(cycle))
     }
 

@@ -1,8 +1,9 @@
 //! About how long the parts of each method take. The unit is the time to sweep one word.
 //!
-//! Sweeps and spans ask a user's functions about as often, so that plays no part in the choice.
+//! Sweeps and spans ask a user's functions about as often, so only the search for cells to ask about is counted.
 
 use super::Hazards;
+use super::rota::Rota;
 use super::sheet::Steps;
 use super::timetable::Stretch;
 
@@ -20,9 +21,14 @@ const SPAN: u64 = 24;
 /// One tick of sweeps over this many words.
 pub(super) fn of_sweep(hazards: &Hazards<'_>, words: usize) -> u64 {
     let singles = if hazards.has_singles() { SINGLES } else { 0 };
-    (words as u64)
-        .saturating_mul(Steps::of(&hazards.steps).passes())
-        .saturating_add(TICK + singles + GUARD * hazards.patrols.len() as u64)
+    let (passes, guards) = if Rota::suits(hazards) { (1, 0) } else { (0, of_guards(hazards)) };
+    let quarters = 4 * (Steps::of(&hazards.steps).passes() + passes) + hazards.tests.len() as u64;
+    ((words as u64).saturating_mul(quarters) / 4).saturating_add(TICK + singles + guards)
+}
+
+/// Moving all the guards, one by one.
+pub(super) fn of_guards(hazards: &Hazards<'_>) -> u64 {
+    GUARD * hazards.patrols.len() as u64
 }
 
 /// One cell at one tick in the general search.
@@ -34,7 +40,7 @@ pub(super) fn of_expansion(hazards: &Hazards<'_>) -> u64 {
 pub(super) fn of_timetables(hazards: &Hazards<'_>, bytes: usize) -> u64 {
     let patterns = (hazards.drifts.len() + hazards.films.len()) as u64;
     let area = (hazards.walls.rows() * hazards.walls.cols()) as u64;
-    let tick = GUARD * hazards.patrols.len() as u64 + patterns * area / 4;
+    let tick = of_guards(hazards) + patterns * area / 4;
     tick.saturating_mul(hazards.cycle().last_tick().saturating_add(1))
         .saturating_add(bytes as u64 / 4)
         .saturating_add(16 * TICK)

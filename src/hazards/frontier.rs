@@ -15,37 +15,38 @@ use super::Hazards;
 use super::beats::Beats;
 use super::cost;
 use super::masks::Masks;
+use super::rota::Rota;
 use super::sheet::{Shape, Steps, Words};
 use crate::grid::{BitGrid, Pos};
 use crate::search::{Clock, Frontier, Layer, Meter, Repeating, SearchError, Slice};
 
 /// Every layer is kept until they take this many words.
 const KEPT_WORDS: usize = 1 << 19;
-/// Asking a user's function about a cell takes about as long as sweeping this many words.
-const ASK: u64 = 32;
 /// The work, in words, allowed to a search that nothing else would stop.
 const PATIENCE: u64 = 1 << 36;
 
 pub(super) struct BitFrontier<'h> {
-    hazards: &'h Hazards<'h>,
+    pub hazards: &'h Hazards<'h>,
     masks: Masks<'h>,
     steps: Steps<'h>,
-    beats: Beats,
-    shape: Shape,
+    /// The guards are followed one by one, unless they are on a rota.
+    pub beats: Beats,
+    pub rota: Option<Rota>,
+    pub shape: Shape,
     /// With none, there is one sheet and nothing is dropped.
-    stops: &'h [Pos],
+    pub stops: &'h [Pos],
     /// The word and bit of the last stop on the last sheet.
     goal: (usize, u64),
     /// The sheets, with a blank strip before, between and after them.
-    now: Words,
-    next: Words,
+    pub now: Words,
+    pub next: Words,
     /// What the ends of earlier laps held.
     seen: Vec<u64>,
     /// The layer at every `stride` ticks, if a route is wanted.
     kept: Option<Vec<u64>>,
     stride: u64,
     /// The work so far, in words.
-    work: u64,
+    pub work: u64,
     tick_cost: u64,
 }
 
@@ -66,6 +67,7 @@ impl<'h> BitFrontier<'h> {
             masks: Masks::new(hazards),
             steps: Steps::of(&hazards.steps),
             beats: Beats::default(),
+            rota: Rota::new(hazards),
             shape,
             stops,
             goal: (0, 0),
@@ -91,13 +93,13 @@ impl<'h> BitFrontier<'h> {
 
     /// The word and bit of a cell on a sheet. Off the board, the bit is 0.
     #[inline(always)]
-    fn locate(&self, sheet: usize, pos: Pos) -> (usize, u64) {
+    pub fn locate(&self, sheet: usize, pos: Pos) -> (usize, u64) {
         let (word, bit) = self.shape.locate(pos).unwrap_or((0, 0));
         (self.shape.height + sheet * (self.shape.words + self.shape.height) + word, bit)
     }
 
     #[inline(always)]
-    fn holds(&self, layer: &[u64], sheet: usize, pos: Pos) -> bool {
+    pub fn holds(&self, layer: &[u64], sheet: usize, pos: Pos) -> bool {
         let (word, bit) = self.locate(sheet, pos);
         layer[word] & bit != 0
     }
@@ -118,7 +120,7 @@ impl<'h> BitFrontier<'h> {
     }
 
     /// A cell of `layer` from which the walker may go to `to`.
-    fn cell_before(&self, layer: &[u64], sheet: usize, to: Pos, clock: &Clock) -> Option<Pos> {
+    pub fn cell_before(&self, layer: &[u64], sheet: usize, to: Pos, clock: &Clock) -> Option<Pos> {
         let cells = self.hazards.steps.iter().rev().map(|&step| to - step);
         cells
             .filter(|&from| self.holds(layer, sheet, from))
@@ -142,56 +144,11 @@ impl<'h> BitFrontier<'h> {
             );
         }
         if self.hazards.has_singles() {
-            self.block_single_cells(clock);
+            self.block_singles(clock);
         }
         std::mem::swap(&mut self.now, &mut self.next);
         self.pass_stops();
         any
-    }
-
-    /// Takes out of the next layer what patrols and functions block.
-    #[inline(never)]
-    fn block_single_cells(&mut self, clock: &Clock) {
-        let (hazards, tick, next_tick) = (self.hazards, clock.tick(), clock.next_tick());
-        self.beats.advance(&hazards.patrols, tick, next_tick);
-        for sheet in 0..self.stops.len().max(1) {
-            let (first, shape) = (self.locate(sheet, Pos::new(0, 0)).0, self.shape);
-            let next = &mut self.next[first..][..shape.words];
-            for &(left, entered) in &self.beats.steps {
-                shape.remove(next, entered);
-                if hazards.free_on_entry {
-                    shape.remove(next, left);
-                }
-            }
-            if !hazards.free_on_entry && !hazards.swapping {
-                self.forbid_swaps(sheet, clock);
-            }
-            let next = &mut self.next[first..][..shape.words];
-            for (test, cycle) in &hazards.tests {
-                for tick in [next_tick].into_iter().chain(hazards.free_on_entry.then_some(tick)) {
-                    self.work += ASK * test.remove_blocked(next, shape.height, cycle.fold(tick));
-                }
-            }
-        }
-    }
-
-    /// Takes out of the next layer, which holds no guard, what the walker could reach only through one.
-    #[inline(always)]
-    fn forbid_swaps(&mut self, sheet: usize, clock: &Clock) {
-        for &(left, entered) in &self.beats.steps {
-            let (word, bit) = self.locate(sheet, left);
-            let is_clear = |&step| {
-                let (word, bit) = self.locate(sheet, left - step);
-                self.now[word] & self.next[word] & bit != 0
-            };
-            if self.next[word] & bit != 0
-                && self.holds(&self.now, sheet, entered)
-                && !self.hazards.steps.iter().any(is_clear)
-                && self.cell_before(&self.now, sheet, left, clock).is_none()
-            {
-                self.next[word] &= !bit;
-            }
-        }
     }
 
     /// Drops what earlier laps held, and tells whether any cell is left.

@@ -15,7 +15,7 @@ use super::sheet::{Shape, Words};
 use crate::rules::Cycle;
 
 /// The most words on a reel: 2 MiB, about what stays in the cache.
-const REEL_WORDS: u64 = 1 << 18;
+pub(super) const REEL_WORDS: u64 = 1 << 18;
 
 /// Some of the drifts and then the films, by their number among both.
 type Layers = Vec<usize>;

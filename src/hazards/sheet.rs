@@ -75,6 +75,12 @@ impl Shape {
             .then(|| (col / 64 * self.height + row, 1 << (col % 64)))
     }
 
+    /// The cell of a word's lowest bit.
+    #[inline]
+    pub fn pos(&self, word: usize) -> Pos {
+        Pos::at(word % self.height, word / self.height * 64)
+    }
+
     /// Takes a cell of the board out of a sheet.
     #[inline(always)]
     pub fn remove(&self, sheet: &mut [u64], pos: Pos) {

@@ -18,8 +18,8 @@ struct World {
     drifts: Vec<(Grid<bool>, Pos, Offset, bool)>,
     frames: Vec<Grid<bool>>,
     patrols: Vec<Vec<Pos>>,
-    /// Guards who stand in the top left cell, which must then be a wall.
-    idlers: usize,
+    /// Guards who stand in the top left cell, which must then be a wall, and functions that block nothing.
+    idlers: (usize, usize),
     blinks: bool,
     steps: Vec<Offset>,
     on_entry: bool,
@@ -79,7 +79,7 @@ impl World {
             drifts: (0..rng.u8(..4)).map(|_| drift(rng)).collect(),
             frames: (0..pick(rng, &[0, 0, 1, 3])).map(|_| sprinkle(rng, rows, cols)).collect(),
             patrols: (0..pick(rng, &[0, 0, 1, 4, 30])).map(|_| patrol(rng)).collect(),
-            idlers: 0,
+            idlers: (0, 0),
             blinks: rng.u8(..5) == 0,
             on_entry: rng.u8(..3) == 0,
             swaps: rng.bool(),
@@ -110,7 +110,10 @@ impl World {
             hazards.frames(self.frames.iter().map(bits)).unwrap()
         };
         hazards = if self.blinks { hazards.blocked_when(Cycle::every(5), blinks) } else { hazards };
-        let idlers = std::iter::repeat_n(vec![Pos::new(0, 0)], self.idlers);
+        for _ in 0..self.idlers.1 {
+            hazards = hazards.blocked_when(Cycle::every(1), |_, _| false);
+        }
+        let idlers = std::iter::repeat_n(vec![Pos::new(0, 0)], self.idlers.0);
         let patrols = self.patrols.iter().cloned().chain(idlers);
         patrols.fold(hazards, |hazards, route| hazards.patrol(route).unwrap())
     }
@@ -238,13 +241,13 @@ fn random_worlds_agree_with_the_simulation() {
     });
 }
 
-/// A crowd inside a wall makes each sweep dear, so these trips go by many ticks at a time.
+/// Idlers make each sweep dear, so most of these trips go by many ticks at a time.
 #[test]
 fn long_ways_past_guards_agree_with_the_simulation() {
     for_seeds(200, |rng| {
         let (rows, cols) = (rng.usize(3..7), rng.usize(30..140));
         let (mut world, tick) = (World::random(rng, (rows, cols)), rng.usize(..30));
-        (world.walls[(0, 0)], world.idlers) = (true, 500);
+        (world.walls[(0, 0)], world.idlers) = (true, pick(rng, &[(500, 0), (0, 300)]));
         world.drifts.retain(|&(_, _, velocity, wraps)| !wraps && velocity.row != 0);
         let longest = pick(rng, &[1, 2, 3, 5, 7]);
         let beat = |_| {
@@ -260,6 +263,26 @@ fn long_ways_past_guards_agree_with_the_simulation() {
         // A stop that a guard comes to does not end a leg.
         world.patrols.extend(stops[..2].iter().map(|&stop| vec![stop, Pos::new(0, 0)]));
         check_tour(&world, &starts, &stops[pick(rng, &[0, 2])..], tick, 3 * cols / 2);
+    });
+}
+
+/// Their joint period may be short, so that they move as one sheet, or too long for any number.
+#[test]
+fn crowds_of_guards_agree_with_the_simulation() {
+    const PRIMES: [i32; 16] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53];
+    for_seeds(120, |rng| {
+        let (rows, cols) = pick(rng, &[(12, 14), (4, 70), (20, 6)]);
+        let mut world = World::random(rng, (rows, cols));
+        let reaches: &[i32] = pick(rng, &[&[1], &[1, 3], &[1, 3], &PRIMES]);
+        let beat = |&reach: &i32| {
+            let (post, dir) = (random_pos(rng, rows, cols), pick(rng, &Dir::ALL));
+            let cell = |tick: i32| world.walls.wrap(post + dir * (tick - reach).abs());
+            (0..2 * reach).map(cell).collect()
+        };
+        world.patrols = reaches.iter().cycle().take(32).map(beat).collect();
+        world.drifts.clear();
+        let [start, stops @ ..] = [(); 3].map(|()| random_pos(rng, rows, cols));
+        check_tour(&world, &[start], &stops[rng.usize(..2)..], rng.usize(..30), 80);
     });
 }
 

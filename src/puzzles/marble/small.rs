@@ -14,7 +14,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::{Marbles, Tilt};
 use crate::puzzles::tiny::Tiny;
-use crate::{Dir, Pos, Solution};
+use crate::{Dir, Solution};
 
 /// The states that the queue holds. Few boards have more; those go to the general engine.
 const QUEUE: usize = 256;
