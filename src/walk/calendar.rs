@@ -8,7 +8,7 @@
 //!
 //! Once the buckets are used up, or one proves crowded, they are laid out again to suit the keys that wait.
 
-use std::cmp::Reverse;
+use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
 /// One less than a power of two.
@@ -17,26 +17,52 @@ const BUCKETS: usize = 63;
 const NEAR: u64 = 8 * BUCKETS as u64;
 /// How many cells a bucket should hold. More would be no faster, and in worse order.
 const FULL: usize = 64;
+/// The most room that is kept for cells that have gone.
+const KEPT: usize = 4096;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// The one with the lesser key is the greater, as a heap gives that first.
+#[derive(Clone, Copy, Debug)]
+#[repr(Rust, packed(4))]
 struct Entry {
     key: u64,
     place: u32,
 }
 
+impl Ord for Entry {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        { other.key }.cmp(&{ self.key })
+    }
+}
+
+impl PartialOrd for Entry {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Entry {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Entry {}
+
 #[derive(Clone, Debug)]
 pub(super) struct Calendar {
-    /// The least key of the first bucket.
+    /// The least key of bucket 0.
     base: u64,
     /// A bucket spans two to this power.
     shift: u32,
-    /// The bucket in hand, and how many more cells it may give before it is crowded.
+    /// The bucket in hand, how many cells it has given, and how many make it crowded.
     now: usize,
-    left: usize,
+    given: usize,
     quota: usize,
     /// The last is for later.
     buckets: Box<[Vec<Entry>; BUCKETS + 1]>,
-    distant: BinaryHeap<Reverse<Entry>>,
+    distant: BinaryHeap<Entry>,
     spare: Vec<Entry>,
 }
 
@@ -44,15 +70,19 @@ impl Default for Calendar {
     fn default() -> Self {
         let buckets = Box::new([const { Vec::new() }; BUCKETS + 1]);
         let (distant, spare) = Default::default();
-        Self { base: 0, shift: 0, now: 0, left: 0, quota: 0, buckets, distant, spare }
+        Self { base: 0, shift: 0, now: 0, given: 0, quota: 0, buckets, distant, spare }
     }
 }
 
 impl Calendar {
     /// Empties the queue, for keys from `least` on.
     pub fn reset(&mut self, least: u64) {
-        self.buckets[self.now..].iter_mut().for_each(Vec::clear);
+        for bucket in &mut self.buckets[self.now..] {
+            bucket.clear();
+            bucket.shrink_to(KEPT);
+        }
         self.distant.clear();
+        self.distant.shrink_to(KEPT);
         (self.base, self.shift, self.now) = (least, 0, 0);
     }
 
@@ -68,7 +98,7 @@ impl Calendar {
         let (base, shift, buckets) = (self.base, self.shift, &mut *self.buckets);
         let before = buckets[self.now].len();
         for (key, place) in cells {
-            // The lesser of two would be compiled to a branch.
+            // `min` would be compiled to a branch that cannot be guessed.
             let ahead = ((key - base) >> shift) as i64;
             let bucket = &mut buckets[(ahead | (BUCKETS as i64 - ahead) >> 63) as usize & BUCKETS];
             match bucket.len() == bucket.capacity() {
@@ -79,21 +109,21 @@ impl Calendar {
         if shift == 0 { buckets[self.now].len() - before } else { 0 }
     }
 
-    /// Takes up to `most` places from the first bucket, and tells how many. `None` if there are none.
+    /// Takes up to `most` places from the earliest bucket that has any, and tells how many. `None` if none has.
     #[inline(always)]
     pub fn take(&mut self, most: usize, mut take: impl FnMut(u32)) -> Option<usize> {
         while self.buckets[self.now].is_empty() {
             self.move_on()?;
         }
-        if self.left < most && self.shift > 0 {
-            self.lay_out(None, self.shift - 1);
+        if self.given > self.quota && self.shift > 0 {
+            self.lay_out(self.now);
         }
         let bucket = &mut self.buckets[self.now];
-        let taken = bucket.len().min(most);
-        self.left = self.left.saturating_sub(taken);
-        let rest = bucket.len() - taken;
+        let rest = bucket.len().saturating_sub(most);
+        let taken = bucket.len() - rest;
         bucket[rest..].iter().for_each(|entry| take(entry.place));
         bucket.truncate(rest);
+        self.given += taken;
         Some(taken)
     }
 
@@ -103,47 +133,61 @@ impl Calendar {
         // Its memory goes to a bucket that will soon need some.
         let (memory, soon) =
             (std::mem::take(&mut self.buckets[self.now]), (self.now + 8) % BUCKETS);
-        if memory.capacity() <= 16 * FULL {
+        if memory.capacity() <= KEPT / 4 {
             let heir = if self.buckets[soon].capacity() == 0 { soon } else { self.now };
             self.buckets[heir] = memory;
         }
-        self.left = self.quota;
+        self.given = 0;
         match self.buckets[self.now..BUCKETS].iter().position(|bucket| !bucket.is_empty()) {
             Some(ahead) => self.now += ahead,
             None => {
                 if self.buckets[BUCKETS].is_empty() {
-                    self.buckets[BUCKETS].push(self.distant.pop()?.0);
+                    self.buckets[BUCKETS].push(self.distant.pop()?);
                 }
-                self.lay_out(Some(self.floor()), u64::BITS);
+                self.lay_out(BUCKETS);
             }
         }
         Some(())
     }
 
-    /// Starts the buckets at the least key, with a span that takes in the first few cells. It is measured `from` the
-    /// last key taken, if there was no crowd. Some cell is not distant.
+    /// Starts the buckets again at the least key, each as wide as the first few keys of the `earliest` bucket that
+    /// has any. That is the one in hand, which is crowded, or else the one for later.
     #[inline(never)]
-    fn lay_out(&mut self, from: Option<u64>, most_shift: u32) {
-        let spare = std::mem::take(&mut self.spare);
-        let mut waiting = std::mem::replace(&mut self.buckets[BUCKETS], spare);
-        self.buckets[self.now..].iter_mut().for_each(|bucket| waiting.append(bucket));
-        waiting.extend(self.distant.pop().map(|first| first.0));
+    fn lay_out(&mut self, earliest: usize) {
+        let (floor, spare) = (self.floor(), std::mem::take(&mut self.spare));
+        let mut waiting = std::mem::replace(&mut self.buckets[earliest], spare);
         let few = (waiting.len() / 2).min(FULL).max(waiting.len() / BUCKETS);
-        let (first, last, _) = waiting.select_nth_unstable_by_key(few, |entry| entry.key);
-        let least = first.iter().map(|entry| entry.key).fold(last.key, u64::min);
-        let span = last.key - from.unwrap_or(least).min(least);
-        (self.base, self.shift, self.now) = (least, (span | 1).ilog2().min(most_shift), 0);
-        self.quota = 4 * few.max(FULL);
-        self.left = self.quota;
-
+        let (first, &mut last, _) = waiting.select_nth_unstable_by_key(few, |entry| entry.key);
+        let top = self.distant.peek();
+        let least = first.iter().chain(top).map(|entry| entry.key).fold(last.key, u64::min);
+        let shift = match earliest {
+            BUCKETS => ((last.key - floor) | 1).ilog2(),
+            _ => ((last.key - least) | 1).ilog2().min(self.shift - 1),
+        };
+        self.buckets[self.now..].iter_mut().for_each(|bucket| waiting.append(bucket));
+        (self.base, self.shift, self.now) = (least, shift, 0);
+        (self.given, self.quota) = (0, 4 * few.max(FULL));
+        self.draw_in(&mut waiting);
         let shift = self.shift;
-        let ahead = |entry: &Entry| (entry.key - least) >> shift;
-        while self.distant.peek().is_some_and(|first| ahead(&first.0) < BUCKETS as u64) {
-            waiting.extend(self.distant.pop().map(|first| first.0));
-        }
-        self.distant.extend(waiting.extract_if(.., |entry| ahead(entry) >= NEAR).map(Reverse));
+        let is_distant = |entry: &mut Entry| (entry.key - least) >> shift >= NEAR;
+        self.distant.extend(waiting.extract_if(.., is_distant));
         self.extend(waiting.drain(..).map(|Entry { key, place }| (key, place)));
+        waiting.shrink_to(KEPT);
         self.spare = waiting;
+    }
+
+    /// Adds the distant cells that the buckets now cover. Where those are many, the buckets narrow instead, or a crowd
+    /// of new cells would soon send them all back.
+    fn draw_in(&mut self, waiting: &mut Vec<Entry>) {
+        let most = waiting.len() + waiting.len().max(FULL / 4);
+        while let Some(&first) = self.distant.peek()
+            && (first.key - self.base) >> self.shift < BUCKETS as u64
+        {
+            match waiting.len() >= most && self.shift > 0 {
+                true => self.shift -= 1,
+                false => waiting.extend(self.distant.pop()),
+            }
+        }
     }
 }
 

@@ -93,7 +93,7 @@ pub(super) struct Prepared {
 /// closed cell may step off it.
 ///
 /// A query costs what it touches. The first on each thread also prepares up to a byte a cell for
-/// four ways (in a maze, four more for each fork and dead end reached), or about twenty with
+/// four ways (in a maze, four more for each fork and dead end reached), or twenty to thirty with
 /// weights or other steps, and as much again for `route_where`. A four-way distance map takes five,
 /// of which the map keeps one; if the map wraps, it or a route takes up to seven, and three are kept.
 /// Once searching for a goal that cannot be reached has cost about as much as finding the map's

@@ -57,15 +57,15 @@ impl Plane {
                 count += usize::from(std::mem::replace(mark, *mark | DONE) < DONE);
             });
             let Some(taken) = taken else { break Ok(self.nearest(goals)) };
-            // The goals are looked at as often as the work pays for.
-            unseen += taken;
+            // Many goals are looked at only now and then, so `best` may be too dear.
+            unseen += 16 * taken;
             if unseen >= goals.cells().len() {
                 (best, unseen) = (self.nearest(goals), 0);
             }
             if best
                 .map_or_else(|| is_hopeless(self.reached.len()), |(_, cost)| cost <= queue.floor())
             {
-                break Ok(best);
+                break Ok(best.and_then(|_| self.nearest(goals)));
             }
             if queue.floor() > DEAREST {
                 break Err(TooDear);

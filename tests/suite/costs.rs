@@ -60,6 +60,25 @@ fn awkward_weights_give_exact_costs() {
 }
 
 #[test]
+fn the_nearest_of_many_goals_is_found() {
+    let (tolls, row) = ([7, 3, 5, 4, 6, 7, 6], Grid::new(1, 7, ()));
+    let map = Map::new(&row, |_| true).step_cost(|_, to| tolls[to.col as usize]);
+    assert_eq!(map.distance(Pos::new(0, 4), [0, 1, 6].map(|col| Pos::new(0, col))), Ok(Some(12)));
+    for_seeds(3000, |rng| {
+        let weights = Grid::from_fn(10, 10, |_| rng.u32(300..3000));
+        let (map, start) =
+            (Map::new(&weights, |_| true).weights(|pos| weights[pos]), Pos::new(0, 0));
+        // Repeats make a long list of few cells.
+        let goals = [(); 4].map(|()| random_pos(rng, 10, 10)).repeat(rng.usize(1..100));
+        let costs = map.distances_from(start).unwrap();
+        assert_eq!(
+            map.distance(start, &goals),
+            Ok(goals.iter().filter_map(|&goal| costs.get(goal)).min())
+        );
+    });
+}
+
+#[test]
 fn awkward_weights_take_few_steps_twice() {
     for_seeds(60, |rng| {
         let (weights, asked) = (awkward_weights(rng, 150), AtomicUsize::new(0));

@@ -89,10 +89,10 @@ impl State<Board> for Marbles {
         let (Self { red, blue }, false) = board.roll(*self, dir) else { return None };
         // If they meet, the one behind gives way.
         let is_red_behind = match dir {
-            Dir::Up => self.red.row > self.blue.row,
+            Dir::Up => self.red.row >= self.blue.row,
             Dir::Right => self.red.col < self.blue.col,
             Dir::Down => self.red.row < self.blue.row,
-            Dir::Left => self.red.col > self.blue.col,
+            Dir::Left => self.red.col >= self.blue.col,
         };
         let meet = (red.row == blue.row) & (red.col == blue.col);
         let rest = |end: Pos, is_behind: bool| {
