@@ -21,7 +21,7 @@ const SPAN: u64 = 24;
 /// One tick of sweeps over this many words.
 pub(super) fn of_sweep(hazards: &Hazards<'_>, words: usize) -> u64 {
     let singles = if hazards.has_singles() { SINGLES } else { 0 };
-    let (passes, guards) = if Rota::suits(hazards) { (1, 0) } else { (0, of_guards(hazards)) };
+    let (passes, guards) = if Rota::suits(hazards) { (2, 0) } else { (0, of_guards(hazards)) };
     let quarters = 4 * (Steps::of(&hazards.steps).passes() + passes) + hazards.tests.len() as u64;
     ((words as u64).saturating_mul(quarters) / 4).saturating_add(TICK + singles + guards)
 }
