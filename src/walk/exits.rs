@@ -229,7 +229,7 @@ pub(super) struct Tables<'a, const WRAPS: bool> {
     entries: &'a [Entries],
 }
 
-impl<const WRAPS: bool> Tables<'_, WRAPS> {
+impl<'a, const WRAPS: bool> Tables<'a, WRAPS> {
     /// The steps to try from a cell that was entered this way, as [`ONWARD`] has them.
     #[inline(always)]
     pub fn onward(self, cell: usize, dir: u32) -> u8 {
@@ -238,9 +238,9 @@ impl<const WRAPS: bool> Tables<'_, WRAPS> {
 
     /// The entries for a set of steps from the cell that an `entry` leads to.
     #[inline(always)]
-    pub fn after(self, entry: u32, steps: usize) -> [u32; 4] {
+    pub fn after(self, entry: u32, steps: usize) -> &'a [u32; 4] {
         let crossing = if WRAPS { self.crossings[entry as usize / 4] % 16 } else { 0 };
-        self.entries[usize::from(crossing)][steps].map(|step| step.wrapping_add(entry & !3))
+        &self.entries[usize::from(crossing)][steps]
     }
 }
 

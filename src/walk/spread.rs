@@ -3,6 +3,9 @@
 
 use std::hint::{black_box, select_unpredictable};
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u32x4};
+
 use super::exits::{Exits, Tables, beyond};
 use super::ground::Ground;
 use crate::grid::{BitGrid, Coord, Dir, Grid, Pos};
@@ -88,10 +91,10 @@ impl Exits {
             }
             queue.resize(queue.len().max(front.len + 3 * BATCH + ROOM), 0);
             let try_steps = match (front.layer_end - front.next, ground.wraps) {
-                (WIDE.., false) => Self::try_wide::<false>,
-                (WIDE.., true) => Self::try_wide::<true>,
-                (_, false) => Self::try_narrow::<false>,
-                (_, true) => Self::try_narrow::<true>,
+                (WIDE.., false) => Self::try_steps::<true, false>,
+                (WIDE.., true) => Self::try_steps::<true, true>,
+                (_, false) => Self::try_steps::<false, false>,
+                (_, true) => Self::try_steps::<false, true>,
             };
             front = try_steps(self, front, &mut queue, spread.0.cells_mut());
             unseen += BATCH;
@@ -99,10 +102,24 @@ impl Exits {
         spread
     }
 
-    /// Tries whole groups of the layer in hand.
     #[inline(never)]
-    fn try_wide<const WRAPS: bool>(
+    fn try_steps<const IS_WIDE: bool, const WRAPS: bool>(
         &self,
+        front: Front,
+        queue: &mut [u32],
+        cells: &mut [u32],
+    ) -> Front {
+        dispatch!(Level::new(), simd => match IS_WIDE {
+            true => self.try_wide::<_, WRAPS>(simd, front, queue, cells),
+            false => self.try_narrow::<_, WRAPS>(simd, front, queue, cells),
+        })
+    }
+
+    /// Tries whole groups of the layer in hand.
+    #[inline(always)]
+    fn try_wide<S: Simd, const WRAPS: bool>(
+        &self,
+        simd: S,
         front: Front,
         queue: &mut [u32],
         cells: &mut [u32],
@@ -112,7 +129,7 @@ impl Exits {
         let groups = old[front.next..front.layer_end.min(front.next + BATCH)].as_chunks().0;
         let (tables, never) = (self.tables::<WRAPS>(cells.len()), black_box(usize::MAX));
         for group in groups {
-            let added = try_group(tables, group, GROUP, front.cost, cells, new);
+            let added = try_group(simd, tables, group, GROUP, front.cost, cells, new);
             new = &mut new[added..];
             keep_branch_free(added, never);
         }
@@ -121,9 +138,10 @@ impl Exits {
     }
 
     /// Tries the next steps, from layer to layer until one is wide.
-    #[inline(never)]
-    fn try_narrow<const WRAPS: bool>(
+    #[inline(always)]
+    fn try_narrow<S: Simd, const WRAPS: bool>(
         &self,
+        simd: S,
         front: Front,
         queue: &mut [u32],
         cells: &mut [u32],
@@ -138,7 +156,7 @@ impl Exits {
             else {
                 break;
             };
-            len += try_group(tables, &group, left, cost, cells, &mut queue[len..]);
+            len += try_group(simd, tables, &group, left, cost, cells, &mut queue[len..]);
             next += left.min(GROUP);
             keep_branch_free(next, never);
         }
@@ -150,7 +168,8 @@ impl Exits {
 ///
 /// All is read before anything is queued, as a read may wait until each earlier write has its place.
 #[inline(always)]
-fn try_group<const WRAPS: bool>(
+fn try_group<S: Simd, const WRAPS: bool>(
+    simd: S,
     tables: Tables<'_, WRAPS>,
     group: &[u32; GROUP],
     count: usize,
@@ -166,8 +185,10 @@ fn try_group<const WRAPS: bool>(
         cells[cell] = select_unpredictable(is_fresh, cost | dir, cells[cell]);
         onward[at] = select_unpredictable(is_fresh, usize::from(steps), 0);
     }
-    for (&entry, steps) in group.iter().zip(onward) {
-        room[added..][..4].copy_from_slice(&tables.after(entry, steps / 16));
+    let firsts = u32x4::load_array_ref(simd, group) & !3;
+    for (at, steps) in onward.into_iter().enumerate() {
+        let strides = u32x4::load_array_ref(simd, tables.after(group[at], steps / 16));
+        (strides + firsts[at]).store_slice(&mut room[added..][..4]);
         added += steps % 4;
     }
     added
