@@ -12,6 +12,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, mask8x64, u8x64};
 
 use super::ground::Ground;
+use super::layout::Divider;
 use super::towards::Goals;
 use super::walker::{MOST_PLACES, STOP, Steps, WAYS, Walker};
 use crate::grid::{BitGrid, Dir, Pos, low_bits};
@@ -166,12 +167,9 @@ impl Corridors {
         let Some(passable) = ground.passable.as_deref() else {
             return self.walk(&ground.open, starts, goals, |_, _| true);
         };
-        let stride = self.stride as u32;
-        let pos = |walker: Walker| {
-            let place = walker.place() as u32;
-            Pos::new((place / stride) as i32, (place % stride) as i32)
-        };
-        self.walk(&ground.open, starts, goals, |from, to| passable(pos(from), pos(to)))
+        let divider = Divider::new(self.stride as u32);
+        let pos = move |walker: Walker| divider.pos(walker.place() as u32);
+        self.walk(&ground.open, starts, goals, move |from, to| passable(pos(from), pos(to)))
     }
 
     /// [`Self::search`], by the steps to open cells that a walker `may_take`.

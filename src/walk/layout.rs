@@ -55,13 +55,33 @@ pub(super) struct Landing {
     pub ends: (Pos, Pos),
 }
 
+/// The distance between two rows, ready to divide by.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Divider {
+    stride: u32,
+    /// 2⁶⁴ over the stride, rounded up, so that a multiplication divides exactly (Lemire, Kaser and Kurz).
+    inverse: u64,
+}
+
+impl Divider {
+    /// `stride` is at least 2.
+    pub fn new(stride: u32) -> Self {
+        Self { stride, inverse: u64::MAX / u64::from(stride) + 1 }
+    }
+
+    /// The cell that lies this far after the top left one.
+    #[inline(always)]
+    pub fn pos(self, cell: u32) -> Pos {
+        let row = ((u128::from(self.inverse) * u128::from(cell)) >> 64) as u32;
+        Pos::new(row as i32, (cell - row * self.stride) as i32)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Layout {
     rows: u32,
     cols: u32,
-    stride: u32,
-    /// 2⁶⁴ over the stride, rounded up, so that a multiplication divides exactly (Lemire, Kaser and Kurz).
-    inverse: u64,
+    divider: Divider,
     /// The place of the top left cell.
     origin: u32,
     pub steps: Vec<Step>,
@@ -87,19 +107,18 @@ impl Layout {
             Step { offset, stride, base_cost: ground.base_cost(step) }
         };
         let steps = ground.steps().iter().map(step).collect();
-        let inverse = u64::MAX / u64::from(stride) + 1;
-        Self { rows, cols, stride, inverse, origin: margin * stride + margin, steps }
+        Self { rows, cols, divider: Divider::new(stride), origin: margin * stride + margin, steps }
     }
 
     /// How far apart two rows are.
     #[inline(always)]
     pub fn stride(&self) -> usize {
-        self.stride as usize
+        self.divider.stride as usize
     }
 
     /// How many places there are.
     pub fn len(&self) -> usize {
-        (2 * self.origin + self.rows * self.stride) as usize
+        (2 * self.origin + self.rows * self.divider.stride) as usize
     }
 
     /// A value for each place, made from the weights. The margin holds 0.
@@ -116,15 +135,13 @@ impl Layout {
     /// `pos` is on the map.
     #[inline(always)]
     pub fn place(&self, pos: Pos) -> usize {
-        (self.origin + pos.row as u32 * self.stride + pos.col as u32) as usize
+        (self.origin + pos.row as u32 * self.divider.stride + pos.col as u32) as usize
     }
 
     /// `place` is not in the margin.
     #[inline(always)]
     pub fn pos(&self, place: u32) -> Pos {
-        let cell = place - self.origin;
-        let row = ((u128::from(self.inverse) * u128::from(cell)) >> 64) as u32;
-        Pos::new(row as i32, (cell - row * self.stride) as i32)
+        self.divider.pos(place - self.origin)
     }
 
     /// Visits the number of each step from a place, and the place it leads to. Four or eight are unrolled.
