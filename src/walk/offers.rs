@@ -47,16 +47,14 @@ impl Wave<'_> {
             None => return self.go_round::<BACKWARD, true>(),
             Some(_) => self.go_round::<BACKWARD, false>(),
         };
-        match &ground.step_cost {
-            Some(step_cost) if ground.is_plain() || !ground.has_fine_rules() => {
-                StepCost::offer(&**step_cost, self, listed, BACKWARD)
-            }
-            _ => {
-                let (weight, listed) =
-                    (|from, to| ground.weight(from, to), &mut self.cheaper[..listed]);
-                offer_each::<BACKWARD, true>(layout, ground, &weight, self.cheap, listed)
-            }
+        let are_legal = ground.is_plain() || !ground.has_fine_rules();
+        if are_legal && let Some(step_cost) = &ground.step_cost {
+            return StepCost::offer(&**step_cost, self, listed, BACKWARD);
         }
+        let offer =
+            if are_legal { offer_each::<BACKWARD, false> } else { offer_each::<BACKWARD, true> };
+        let weight = |from, to| ground.weight(from, to);
+        offer(layout, ground, &weight, self.cheap, &mut self.cheaper[..listed])
     }
 
     #[inline(always)]
