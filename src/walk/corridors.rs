@@ -54,6 +54,7 @@ fn stride_of(open: &BitGrid) -> usize {
 #[derive(Clone, Debug)]
 pub(super) struct Corridors {
     stride: usize,
+    divider: Divider,
     /// A cell's [`WAYS`] are filled in when a walker first comes near.
     cells: Vec<u8>,
     steps: Steps,
@@ -68,6 +69,7 @@ impl Corridors {
         let stride = stride_of(open);
         Self {
             stride,
+            divider: Divider::new(stride as u32),
             cells: vec![0; open.rows() * stride + 64],
             steps: Steps::new(stride),
             queue: vec![Walker::default(); 125],
@@ -83,7 +85,7 @@ impl Corridors {
 
     #[inline]
     fn pos(&self, place: usize) -> Pos {
-        Pos::at(place / self.stride, place % self.stride)
+        self.divider.pos(place as u32)
     }
 
     /// Forgets the ways into a cell that has changed.
@@ -167,7 +169,7 @@ impl Corridors {
         let Some(passable) = ground.passable.as_deref() else {
             return self.walk(&ground.open, starts, goals, |_, _| true);
         };
-        let divider = Divider::new(self.stride as u32);
+        let divider = self.divider;
         let pos = move |walker: Walker| divider.pos(walker.place() as u32);
         self.walk(&ground.open, starts, goals, move |from, to| passable(pos(from), pos(to)))
     }

@@ -10,7 +10,7 @@ use super::ground::Ground;
 use super::layout::{Attempt, Layout};
 use super::offers::Wave;
 use super::plane::{BY_STEP, FRESH, Plane};
-use super::towards::Goals;
+use super::towards::{Goals, nearest};
 use super::weighted::TooDear;
 use crate::grid::Pos;
 use crate::search::Width;
@@ -79,8 +79,7 @@ impl Plane {
 
     #[inline(always)]
     fn nearest(&self, goals: &Goals) -> Option<(Pos, u64)> {
-        let costs = goals.cells().iter().filter_map(|&pos| Some((pos, self.cost(pos)?)));
-        costs.min_by_key(|&(_, cost)| cost)
+        nearest(goals.cells(), |pos| self.cost(pos))
     }
 
     /// Takes the steps from these cells, and tells how many more that puts at the queue's floor.

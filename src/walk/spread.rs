@@ -8,6 +8,7 @@ use fearless_simd::{Level, dispatch, u32x4};
 
 use super::exits::{Exits, Tables, beyond};
 use super::ground::Ground;
+use super::towards::nearest;
 use crate::grid::{BitGrid, Coord, Dir, Grid, Pos};
 use crate::search::keep_branch_free;
 
@@ -39,7 +40,7 @@ impl Spread {
 
     /// The nearest of these cells that has been reached, and its distance.
     pub fn nearest(&self, cells: &[Pos]) -> Option<(Pos, u64)> {
-        cells.iter().filter_map(|&pos| Some((pos, self.cost(pos)?))).min_by_key(|&(_, cost)| cost)
+        nearest(cells, |pos| self.cost(pos))
     }
 
     pub fn reached(&self) -> BitGrid {

@@ -73,6 +73,12 @@ impl Goals {
     }
 }
 
+/// The cheapest of these cells that has a cost, and that cost.
+#[inline(always)]
+pub(super) fn nearest(cells: &[Pos], cost: impl Fn(Pos) -> Option<u64>) -> Option<(Pos, u64)> {
+    cells.iter().filter_map(|&pos| Some((pos, cost(pos)?))).min_by_key(|&(_, cost)| cost)
+}
+
 /// A [`Map`](super::Map) with its goals: a world in which [`Pos`] is a [`State`], so every engine,
 /// budget and analysis works on it. See [`Map::towards`](super::Map::towards).
 #[derive(Clone)]
